@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// claude is the adapter for Claude Code.
+type claude struct{ defaults }
+
+func (claude) ID() string   { return "claude" }
+func (claude) Name() string { return "Claude Code" }
+
+func (claude) Traits() Traits {
+	return Traits{
+		AnswersPermissionByHook: true, EditsAtPermission: true, AllowSkipsDialog: true,
+		InterruptKeys: keyEscape, ClearDraftKeys: keyCtrlC,
+	}
+}
+
+func (claude) isSession(args []string) bool {
+	return runs(args, "claude") && grammar{
+		exits: "-h --help -v -V --version",
+		valued: `--add-dir --agent --agents --append-system-prompt --effort --mcp-config --model -n --name
+			--output-format --permission-mode --plugin-dir --session-id --setting-sources --settings --system-prompt`,
+		commands: "agents auth auto-mode config doctor install mcp plugin plugins setup-token update upgrade",
+	}.isSession(args)
+}
+
+// Launch passes the hooks in a settings file. Claude Code reads only the last
+// --settings, so the user's own is merged into it.
+func (claude) Launch(l Launch) (Launch, error) {
+	if err := l.check(); err != nil {
+		return l, err
+	}
+	args, own := cutFlag(l.Args, "--settings")
+	settings, err := claudeSettings(own, l.Cwd)
+	if err == nil {
+		err = addClaudeHooks(settings, l.hookCommand())
+	}
+	if err != nil {
+		return l, fmt.Errorf("read --settings: %w", err)
+	}
+	path := filepath.Join(l.Dir, "claude-settings.json")
+	if err := os.WriteFile(path, encode(settings), 0o600); err != nil {
+		return l, fmt.Errorf("write hook settings: %w", err)
+	}
+	l.Args = args
+	return l.withFlags("--settings", path), nil
+}
+
+func claudeSettings(flagValues []string, cwd string) (object, error) {
+	if len(flagValues) == 0 {
+		return object{}, nil
+	}
+	value := flagValues[len(flagValues)-1]
+	if strings.HasPrefix(strings.TrimSpace(value), "{") {
+		return parseObject([]byte(value))
+	}
+	data, err := os.ReadFile(resolve(cwd, value))
+	if err != nil {
+		return nil, err
+	}
+	return parseObject(data)
+}
+
+func addClaudeHooks(settings object, command string) error {
+	handler := hookHandler{Type: "command", Command: command}
+	if err := addHook(settings, handler, "SessionStart", "SessionEnd", "UserPromptSubmit",
+		"PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SubagentStop"); err != nil {
+		return err
+	}
+	handler.Timeout = int64(HookTimeout.Seconds())
+	return addHook(settings, handler, "PreToolUse", "PermissionRequest")
+}

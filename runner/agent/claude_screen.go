@@ -1,0 +1,3 @@
+package agent
+
+func (claude) Observe(Screen) Observation { return Observation{} }
