@@ -73,7 +73,7 @@ type Traits struct {
 
 // All returns every adapter.
 func All() []Adapter {
-	return []Adapter{claude{}, scripted{}}
+	return []Adapter{claude{}, codex{}, gemini{}, scripted{}}
 }
 
 // ByID returns the adapter with that id.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,7 +26,8 @@ func (claude) isSession(args []string) bool {
 		exits: "-h --help -v -V --version",
 		valued: `--add-dir --agent --agents --append-system-prompt --effort --mcp-config --model -n --name
 			--output-format --permission-mode --plugin-dir --session-id --setting-sources --settings --system-prompt`,
-		commands: "agents auth auto-mode config doctor install mcp plugin plugins setup-token update upgrade",
+		commands: `accept-program agents attach auth auto-mode doctor gateway import install kill logs mcp plugin
+			plugins purge respawn rm setup-token stop ultrareview update upgrade`,
 	}.isSession(args)
 }
 
@@ -42,6 +44,9 @@ func (claude) Launch(l Launch) (Launch, error) {
 	}
 	if err != nil {
 		return l, fmt.Errorf("read --settings: %w", err)
+	}
+	if l.Review && (hasFlag(args, "--bare --safe-mode") || string(settings["disableAllHooks"]) == "true") {
+		return l, errors.New("review mode needs hooks, which --bare, --safe-mode and disableAllHooks turn off")
 	}
 	path := filepath.Join(l.Dir, "claude-settings.json")
 	if err := os.WriteFile(path, encode(settings), 0o600); err != nil {

@@ -82,6 +82,15 @@ func cutFlag(args []string, names ...string) (rest, values []string) {
 	return rest, values
 }
 
+func hasFlag(args []string, names string) bool {
+	for _, arg := range args {
+		if name, _, _ := strings.Cut(arg, "="); arg == "--" || among(name, names) {
+			return arg != "--"
+		}
+	}
+	return false
+}
+
 // grammar is as much of a command line as tells a session from the rest. Each
 // field is a list of words.
 type grammar struct {

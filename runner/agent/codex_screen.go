@@ -1,0 +1,3 @@
+package agent
+
+func (codex) Observe(Screen) Observation { return Observation{} }

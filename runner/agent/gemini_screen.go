@@ -1,0 +1,3 @@
+package agent
+
+func (gemini) Observe(Screen) Observation { return Observation{} }
