@@ -23,6 +23,9 @@ func (c *Conn) Ack(seq int64) error {
 // queue has no room before ctx ends. With StdinPipe they go to the pipe until
 // CloseInput, and to the terminal after it.
 func (c *Conn) Write(ctx context.Context, p []byte) error {
+	if len(p) > MaxPayload {
+		return ErrTooLarge
+	}
 	select {
 	case c.typing <- struct{}{}:
 		defer func() { <-c.typing }()
