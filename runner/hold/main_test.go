@@ -3,6 +3,7 @@ package hold
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -27,6 +28,7 @@ func TestMain(m *testing.M) {
 	case "report":
 		_, err = Report(context.Background(), os.Args[2], []byte(os.Args[3]), NoWait)
 	default:
+		_ = flag.Set("rapid.seed", "1") // the command line overrides it
 		os.Exit(m.Run())
 	}
 	if err != nil {
