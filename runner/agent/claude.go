@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // claude is the adapter for Claude Code.
@@ -79,4 +80,25 @@ func addClaudeHooks(settings object, command string) error {
 	}
 	handler.Timeout = int64(HookTimeout.Seconds())
 	return addHook(settings, handler, "PreToolUse", "PermissionRequest")
+}
+
+// Type pastes in small pieces. Claude Code would hand a larger paste to the
+// model marked as pasted material, not as the user's own words.
+func (claude) Type(text string) []Keystroke {
+	const pieceBytes, pieceNewlines, piecePause = 500, 2, 10 * time.Millisecond
+	if text = typeable(text); text == "" {
+		return nil
+	}
+	var keys []Keystroke
+	start, newlines := 0, 0
+	for i, r := range text {
+		if i-start >= pieceBytes || newlines == pieceNewlines {
+			keys = append(keys, paste(text[start:i], piecePause))
+			start, newlines = i, 0
+		}
+		if r == '\n' {
+			newlines++
+		}
+	}
+	return append(keys, paste(text[start:], submitPause), Keystroke{Data: []byte(keyEnter)})
 }

@@ -7,6 +7,9 @@ type Screen struct {
 	Status         string
 	Rows           []string
 	BracketedPaste bool
+	// CursorRow and CursorCol count from 0. They tell a suggestion that the
+	// agent shows in its input box from a draft.
+	CursorRow, CursorCol int
 }
 
 // State is what the agent is doing, as far as its screen tells.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -82,13 +83,13 @@ type toolInput struct {
 	NewString     string `json:"new_string"`
 	ReplaceAll    bool   `json:"replace_all"`
 	AllowMultiple bool   `json:"allow_multiple"`
-	Background    bool   `json:"run_in_background"`
 	Plan          string `json:"plan"`
 	Questions     []struct {
-		Header      string   `json:"header"`
-		Question    string   `json:"question"`
-		Options     []Choice `json:"options"`
-		MultiSelect bool     `json:"multiSelect"`
+		Header      string            `json:"header"`
+		Question    string            `json:"question"`
+		Title       string            `json:"title"`
+		Options     []json.RawMessage `json:"options"`
+		MultiSelect bool              `json:"multiSelect"`
 	} `json:"questions"`
 }
 
@@ -124,7 +125,14 @@ func (t *Tool) describe(kind ToolKind) {
 		t.Plan = in.Plan
 	case Question:
 		for _, q := range in.Questions {
-			t.Questions = append(t.Questions, Query{q.Header, q.Question, q.Options, q.MultiSelect})
+			query := Query{Header: q.Header, Text: cmp.Or(q.Question, q.Title), Multiple: q.MultiSelect}
+			for _, option := range q.Options {
+				var choice Choice
+				if json.Unmarshal(option, &choice.Label) == nil || json.Unmarshal(option, &choice) == nil {
+					query.Options = append(query.Options, choice)
+				}
+			}
+			t.Questions = append(t.Questions, query)
 		}
 	}
 	t.Key = t.key()
@@ -143,9 +151,8 @@ func (t Tool) key() string {
 			paths = append(paths, file.Path)
 		}
 		subject = paths
-	case Question:
-		subject = t.Questions
-	case Plan:
+	case Question, Plan:
+		subject = t.Name
 	default:
 		_ = json.Unmarshal(t.Input, &subject) // encoding it again sorts the members
 		subject = []any{t.Name, subject}

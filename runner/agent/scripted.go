@@ -20,3 +20,5 @@ const ScriptedHookVariable = "VIEWPORT_SCRIPTED_HOOK"
 func (scripted) Launch(l Launch) (Launch, error) {
 	return l.withEnv(ScriptedHookVariable, l.hookCommand()), l.check()
 }
+
+func (s scripted) Type(text string) []Keystroke { return s.defaults.Type(text) }

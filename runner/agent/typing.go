@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -39,6 +40,9 @@ func typeable(text string) string {
 	if text == "" {
 		return ""
 	}
+	if text[0] == '/' && !strings.ContainsAny(text, " \n\t") {
+		return text // after a space, Enter would pick the command's first subcommand
+	}
 	if text[0] == '!' {
 		text = " " + text // or it would run as a shell command
 	}
@@ -54,4 +58,10 @@ func (defaults) Type(text string) []Keystroke {
 		return nil
 	}
 	return []Keystroke{paste(text, submitPause), {Data: []byte(keyEnter)}}
+}
+
+// SamePrompt reports whether a Prompt event confirms a text given to Type.
+// Agents change white space on the way.
+func SamePrompt(typed, reported string) bool {
+	return slices.Equal(strings.Fields(typeable(typed)), strings.Fields(reported))
 }

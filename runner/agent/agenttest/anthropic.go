@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path/filepath"
+	"regexp"
 )
 
 func (m *Model) serveAnthropic(ctx context.Context, w http.ResponseWriter, body []byte) error {
@@ -35,7 +36,7 @@ func (m *Model) serveAnthropic(ctx context.Context, w http.ResponseWriter, body 
 	}
 	text, tool, err := `{"title":"Scripted"}`, (*call)(nil), error(nil)
 	if len(in.Tools) > 0 {
-		if text, tool, err = m.next(ctx, request, m.claudeCalls); err != nil {
+		if text, tool, err = m.next(ctx, request, func(s Step) []call { return m.claudeCalls(s, body) }); err != nil {
 			return err
 		}
 	}
@@ -65,7 +66,7 @@ func (m *Model) serveAnthropic(ctx context.Context, w http.ResponseWriter, body 
 		fields{"type": "message_stop"})...)
 }
 
-func (m *Model) claudeCalls(s Step) []call {
+func (m *Model) claudeCalls(s Step, request []byte) []call {
 	path := filepath.Join(m.project, s.path)
 	switch s.action {
 	case write:
@@ -76,8 +77,9 @@ func (m *Model) claudeCalls(s Step) []call {
 		return []call{{"Agent", fields{"description": "Side task", "prompt": s.text, "subagent_type": "general-purpose"}}}
 	case question:
 		return []call{{"AskUserQuestion", s.questions("multiSelect", false)}}
-	case plan:
-		return []call{{"ExitPlanMode", fields{"plan": s.text}}}
+	case plan: // a plan is a file, which the request names
+		file := regexp.MustCompile(`/[\w./-]+/plans/[\w-]+\.md`).Find(request)
+		return []call{{"Write", fields{"file_path": string(file), "content": s.text}}, {"ExitPlanMode", fields{}}}
 	default:
 		return []call{{"Bash", fields{"command": s.text, "description": "Run a command"}}}
 	}

@@ -78,7 +78,7 @@ func geminiCalls(s Step, request []byte) []call {
 	case question:
 		return []call{{"ask_user", s.questions("type", "choice")}}
 	case plan: // a plan is a file, in a folder that the system prompt names
-		folder := regexp.MustCompile(`/[\w./-]+/plans`).Find(request)
+		folder := regexp.MustCompile(`/\w[\w./-]+/plans`).Find(request)
 		return []call{
 			{"write_file", fields{"file_path": string(folder) + "/plan.md", "content": s.text}},
 			{"exit_plan_mode", fields{"plan_filename": "plan.md"}},
