@@ -14,7 +14,7 @@ func (claude) Observe(s Screen) Observation {
 		return claudeInputBox(s, rows, top, bottom)
 	}
 
-	if bottom >= 0 && slices.ContainsFunc(rows[bottom+1:], atMargin) {
+	if lastRow(rows, func(row string) bool { return atMargin(row) && !strings.HasPrefix(row, "╌") }) != bottom {
 		bottom = -1 // that rule is part of the history
 	}
 	m := readMenu(rows[bottom+1:], "❯")
@@ -38,8 +38,8 @@ func claudeInputBox(s Screen, rows []string, top, bottom int) Observation {
 	text := strings.TrimSpace(strings.TrimPrefix(strings.Join(rows[top+1:bottom], ""), "❯"))
 	suggestion := rows[top+1][0] != '!' && bottom == top+2 && s.CursorRow == top+1 && s.CursorCol == 2
 
-	latest := rows[lastRow(rows[:top], atMargin)+1 : top]
-	interrupted := slices.ContainsFunc(latest, startsWith("  ⎿  Interrupted · What should"))
+	latest := rows[max(0, lastRow(rows[:top], atMargin)):top]
+	interrupted := slices.ContainsFunc(latest, startsWith("∷ Interrupted · What should", "  ⎿  Interrupted · What should"))
 	return s.atInputBox(working, text != "" && !suggestion, interrupted)
 }
 

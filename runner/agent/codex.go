@@ -58,11 +58,12 @@ func (codex) Launch(l Launch) (Launch, error) {
 	if err := l.check(); err != nil {
 		return l, err
 	}
-	if l.Review && hasFlag(l.Args, "--remote --cloud") {
-		return l, errors.New("review mode needs hooks, which do not run here with --remote or --cloud")
-	}
 	// Overrides after a subcommand would displace those before it, so all go first.
 	args, overrides := cutFlag(l.Args, "-c", "--config")
+	_, disabled := cutFlag(args, "--disable")
+	if l.Review && (hasFlag(args, "--remote --cloud") || slices.Contains(disabled, "hooks") || overrideOf(overrides, "features.hooks") == "false") {
+		return l, errors.New("review mode needs hooks, which do not run here with --remote, --cloud or --disable hooks")
+	}
 	if overrideOf(overrides, "hooks") != "" {
 		return l, errors.New("cannot add hooks to `-c hooks=…`: give each event as `-c hooks.EVENT=…`")
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -126,99 +125,6 @@ func (s patchSection) apply(file FileEdit) (string, error) {
 	return applyHunks(string(file.After), patchHunks(s.lines))
 }
 
-type patchHunk struct {
-	// anchor is a line that the hunk comes after.
-	anchor   string
-	old, new []string
-	atEnd    bool
-}
-
-func patchHunks(lines []string) []patchHunk {
-	var hunks []patchHunk
-	for _, line := range lines {
-		anchor, starts := strings.CutPrefix(line, "@@")
-		if starts {
-			hunks = append(hunks, patchHunk{anchor: strings.TrimPrefix(anchor, " ")})
-			continue
-		}
-		if hunks == nil {
-			hunks = []patchHunk{{}}
-		}
-		hunk := &hunks[len(hunks)-1]
-		switch {
-		case trimRight(line) == patchEOF:
-			hunk.atEnd = true
-		case strings.HasPrefix(line, "+"):
-			hunk.new = append(hunk.new, line[1:])
-		case strings.HasPrefix(line, "-"):
-			hunk.old = append(hunk.old, line[1:])
-		default:
-			line = strings.TrimPrefix(line, " ")
-			hunk.old, hunk.new = append(hunk.old, line), append(hunk.new, line)
-		}
-	}
-	return hunks
-}
-
-func applyHunks(content string, hunks []patchHunk) (string, error) {
-	rest := splitLines(content)
-	var done, appended []string
-	for _, hunk := range hunks {
-		if hunk.anchor != "" {
-			at := seekLines(rest, []string{hunk.anchor}, false)
-			if at < 0 {
-				return "", fmt.Errorf("the line %q is not in the file", hunk.anchor)
-			}
-			done, rest = append(done, rest[:at+1]...), rest[at+1:]
-		}
-		if len(hunk.old) == 0 {
-			appended = append(appended, hunk.new...)
-			continue
-		}
-		at := seekLines(rest, hunk.old, hunk.atEnd)
-		if last := len(hunk.old) - 1; at < 0 && last > 0 && hunk.old[last] == "" {
-			// A blank line that only separates hunks.
-			hunk.old = hunk.old[:last]
-			if n := len(hunk.new); n > 0 && hunk.new[n-1] == "" {
-				hunk.new = hunk.new[:n-1]
-			}
-			at = seekLines(rest, hunk.old, hunk.atEnd)
-		}
-		if at < 0 {
-			return "", fmt.Errorf("the lines from %q on are not in the file", hunk.old[0])
-		}
-		done, rest = append(append(done, rest[:at]...), hunk.new...), rest[at+len(hunk.old):]
-	}
-	lines := slices.Concat(done, rest, appended)
-	if len(lines) > 0 && lines[len(lines)-1] != "" {
-		lines = append(lines, "")
-	}
-	return strings.Join(lines, "\n"), nil
-}
-
-func splitLines(content string) []string {
-	if content == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(content, "\n"), "\n")
-}
-
-// seekLines finds want as Codex does: exactly, or else ignoring white space.
-func seekLines(lines, want []string, atEnd bool) int {
-	first := 0
-	if atEnd {
-		first = max(0, len(lines)-len(want))
-	}
-	for _, trim := range []func(string) string{func(s string) string { return s }, trimRight, strings.TrimSpace} {
-		for at := first; at+len(want) <= len(lines); at++ {
-			if slices.EqualFunc(lines[at:at+len(want)], want, func(a, b string) bool { return trim(a) == trim(b) }) {
-				return at
-			}
-		}
-	}
-	return -1
-}
-
 // Rewrite writes each file whole, as adding a file replaces one that exists. A
 // patch always ends a file with a newline.
 func (codex) Rewrite(tool Tool, edits []FileEdit) (json.RawMessage, error) {
@@ -231,8 +137,15 @@ func (codex) Rewrite(tool Tool, edits []FileEdit) (json.RawMessage, error) {
 		case edit.Deletes && edit.Exists:
 			patch = append(patch, patchDelete+edit.Path)
 		case !edit.Deletes && (!edit.Exists || string(edit.After) != string(edit.Before)):
-			patch = append(patch, patchAdd+edit.Path)
-			for _, line := range splitLines(string(edit.After)) {
+			if before := string(edit.Before); strings.Contains(before, "\r\n") {
+				patch = append(patch, patchUpdate+edit.Path, "@@") // only an update keeps CRLF
+				for _, line := range splitLines(toLF(before)) {
+					patch = append(patch, "-"+line)
+				}
+			} else {
+				patch = append(patch, patchAdd+edit.Path)
+			}
+			for _, line := range splitLines(toLF(string(edit.After))) {
 				patch = append(patch, "+"+line)
 			}
 		}

@@ -39,12 +39,15 @@ func (codex) Observe(s Screen) Observation {
 // codexDialog reads a dialog, which has no frame: it starts below the
 // conversation, after two empty rows or with the question that it asks.
 func codexDialog(s Screen, rows []string) Observation {
+	for i, row := range rows {
+		if row == "↑" || row == "↓" { // a list that scrolls
+			rows[i] = ""
+		}
+	}
 	// A prompt in the conversation carries the pointer's mark too, but no number.
 	pointer := lastRow(rows, atMargin)
-	if pointer < 0 {
-		pointer = len(rows)
-	} else if number, _ := numbered(strings.TrimPrefix(rows[pointer], "›")); number == 0 {
-		pointer = len(rows)
+	if number, _ := numbered(strings.TrimPrefix(rows[max(pointer, 0)], "›")); pointer < 0 || number == 0 {
+		pointer = len(rows) - 1
 	}
 	top := lastRow(rows[:pointer], atMargin) + 1
 	asks := startsWith("  Would you like to ", "  Do you want to ", "  Implement this plan?")
@@ -66,6 +69,8 @@ func codexDialog(s Screen, rows []string) Observation {
 		kind = PermissionDialog
 	case m.firstLabel("Yes, implement this plan"):
 		kind = PlanDialog
+	default:
+		m.withoutDigits()
 	}
 	return m.blocked(kind, codexRole)
 }

@@ -11,6 +11,8 @@ type menu struct {
 	// rows have a space in the pointer's place.
 	rows    []string
 	entries []menuEntry
+	// pointed is the index of the entry with the pointer.
+	pointed int
 }
 
 type menuEntry struct {
@@ -32,6 +34,7 @@ func readMenu(rows []string, pointer string) menu {
 	} else {
 		m.readPlain(at, column)
 	}
+	m.pointed = slices.IndexFunc(m.entries, func(entry menuEntry) bool { return entry.row == at })
 	return m
 }
 
@@ -77,6 +80,13 @@ func (m *menu) readPlain(at, column int) {
 	for i := first; i < len(m.rows) && m.rows[i] != "" && indent(m.rows[i]) == column; i++ {
 		label := strings.TrimSpace(m.rows[i])
 		m.entries = append(m.entries, menuEntry{row: i, label: label, whole: label, keys: moveAndEnter(i - at)})
+	}
+}
+
+// withoutDigits is for a menu in which a digit only moves the pointer.
+func (m *menu) withoutDigits() {
+	for i := range m.entries {
+		m.entries[i].keys = moveAndEnter(i - m.pointed)
 	}
 }
 

@@ -61,4 +61,3 @@ func containsAny(text string, parts ...string) bool {
 func atMargin(row string) bool { return row != "" && row[0] != ' ' }
 
 func indent(row string) int { return len(row) - len(strings.TrimLeft(row, " ")) }
-

@@ -57,6 +57,8 @@ type session struct {
 	launch  agent.Launch
 	tty     *os.File
 	exited  chan struct{}
+	// settle is how long observe wants a screen to hold.
+	settle time.Duration
 
 	mu       sync.Mutex
 	screen   *screen.Screen
@@ -83,13 +85,6 @@ func newSession(t *testing.T, launch agent.Launch) *session {
 	s.launch, err = adapter.Launch(launch)
 	must(t, err)
 	return s
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (s *session) serveHook(w http.ResponseWriter, r *http.Request) {
@@ -144,7 +139,10 @@ func (s *session) start(cols, rows int) *session {
 	}()
 	s.t.Cleanup(func() {
 		if s.t.Failed() {
-			s.dump("at the end")
+			s.dump("failure")
+			s.mu.Lock()
+			s.t.Logf("last hooks:\n%.3000s", bytes.Join(s.payloads[max(0, len(s.payloads)-3):], []byte("\n")))
+			s.mu.Unlock()
 		}
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		_ = tty.Close()
@@ -178,27 +176,37 @@ func (s *session) dump(name string) {
 
 func (s *session) until(what string, done func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(40 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(25 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.t.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
 
-func (s *session) shows(text string) bool {
-	return strings.Contains(strings.Join(s.look().Rows, "\n"), text)
+func (s *session) hasExited() bool {
+	select {
+	case <-s.exited:
+		return true
+	default:
+		return false
+	}
 }
 
-// observe waits until the screen has matched for a moment: agents ignore keys
-// that come right after a dialog opens.
+func (s *session) shows(text string) {
+	s.t.Helper()
+	s.until("the screen to show "+text, func() bool { return strings.Contains(strings.Join(s.look().Rows, "\n"), text) })
+}
+
+// observe waits until the screen has matched for a moment.
 func (s *session) observe(what string, matches func(agent.Observation) bool) (seen agent.Observation) {
 	s.t.Helper()
 	since := time.Now()
 	s.until(what, func() bool {
 		if seen = s.adapter.Observe(s.look()); !matches(seen) {
 			since = time.Now()
+			return false
 		}
-		return time.Since(since) > 400*time.Millisecond
+		return time.Since(since) >= s.settle
 	})
 	return seen
 }

@@ -55,7 +55,8 @@ func NewModel(t testing.TB, project string) *Model {
 	return m
 }
 
-// Script sets what the model does for a prompt that contains marker.
+// Script sets what the model does for a prompt that contains marker. Choose one
+// that cannot occur in what agents add to a conversation: no common word.
 func (m *Model) Script(marker string, steps ...Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -130,6 +130,9 @@ approval_policy = "on-request"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
 analytics.enabled = false
+# Or Codex would save these on its first start.
+tui.screen_reader_detection_done = true
+tui.show_tooltips = false
 
 [model_providers.scripted]
 name = "scripted"
