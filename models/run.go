@@ -2,6 +2,7 @@ package models
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -93,6 +94,27 @@ type Worktree struct {
 // Active reports whether the run's command may still be alive.
 func (r *Run) Active() bool { return r.EndedAt == nil }
 
+// Project is the folder that a run is listed under: its workspace, or the repository that its worktree came from.
+func (r *Run) Project() string {
+	if r.Worktree != nil {
+		return r.Worktree.Repo
+	}
+	return r.Workspace
+}
+
+// Outcome says in a few words where the run stands.
+func (r *Run) Outcome() string {
+	switch {
+	case r.Status == Exited && r.ExitCode != nil:
+		return fmt.Sprint("exited ", *r.ExitCode)
+	case r.Signal != "":
+		return "killed by " + string(r.Signal)
+	case r.Status == Failed:
+		return "failed to start"
+	}
+	return string(r.Status)
+}
+
 // Duration is how long the run lasted, or has lasted so far.
 func (r *Run) Duration() time.Duration {
 	if r.Active() {
@@ -107,6 +129,11 @@ func (db *DB) CreateRun(run *Run) error { return failed("store the run", db.writ
 // UpdateRun stores the named fields of run and leaves the others, which have other writers, alone.
 func (db *DB) UpdateRun(id string, run Run, fields ...string) error {
 	return failed("update the run", db.write.Model(&Run{}).Where("id = ?", id).Select(fields).Updates(&run))
+}
+
+// UpdateActiveRun is UpdateRun, but leaves a run that has ended alone.
+func (db *DB) UpdateActiveRun(id string, run Run, fields ...string) error {
+	return failed("update the run", db.write.Model(&Run{}).Where("id = ? AND ended_at IS NULL", id).Select(fields).Updates(&run))
 }
 
 // Run loads one run.

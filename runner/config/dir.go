@@ -36,6 +36,12 @@ func (d Dir) Join(names ...string) string {
 // Run gives the folder that a run's holder uses while the run is active.
 func (d Dir) Run(id string) string { return d.Join("runs", id) }
 
+// HasRuns reports whether any run may still be active.
+func (d Dir) HasRuns() bool {
+	entries, _ := os.ReadDir(d.Run("")) // no folder, no runs
+	return len(entries) > 0
+}
+
 // Create makes the folder, and makes it private.
 func (d Dir) Create() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {

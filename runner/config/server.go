@@ -26,6 +26,8 @@ type Server struct {
 	Host  string `json:"host"`
 	Port  int    `json:"port"`
 	Token string `json:"token"`
+	// ChosenToken says that the token came from VIEWPORT_TOKEN, so a restart has to pass it on.
+	ChosenToken bool `json:"chosenToken"`
 }
 
 // URL is the address at which this machine reaches the server.

@@ -13,6 +13,7 @@ import (
 const (
 	chunkBytes  = 512 << 10 // a commit starts once this much waits
 	tailBytes   = 4 << 20   // recent events kept in memory, for readers that are a little behind
+	quietBytes  = 64 << 10  // and what is left of them once the run falls quiet
 	commitDelay = 500 * time.Millisecond
 	retryDelay  = time.Second
 )
@@ -33,11 +34,17 @@ type Log struct {
 	tail      []Event // ends with event last, and holds at least those after committed
 	weight    int     // of tail
 	pending   int     // weight of the events after committed
-	total     int64   // weight of all that was appended
 	last      int64
 	committed int64
+	commits   []commit // the latest ones
 	closed    bool
 	changed   chan struct{} // closed and replaced at each change
+}
+
+// commit is the weight of the events that were stored together after an event.
+type commit struct {
+	after  int64
+	weight int
 }
 
 // NewLog continues a run's recording after its last committed event. The caller must run Commit.
@@ -76,6 +83,17 @@ func (l *Log) Flush(ctx context.Context) error {
 	return l.flush(ctx, nil, func(*models.DB) error { return nil })
 }
 
+// FlushThrough is Flush, unless an event is already committed.
+func (l *Log) FlushThrough(ctx context.Context, event int64) error {
+	l.mu.Lock()
+	stored := event <= l.committed
+	l.mu.Unlock()
+	if stored {
+		return nil
+	}
+	return l.Flush(ctx)
+}
+
 // Commit commits batches until ctx ends. When the run falls quiet it frees the tail and sleeps.
 func (l *Log) Commit(ctx context.Context) {
 	var due <-chan time.Time
@@ -94,7 +112,7 @@ func (l *Log) Commit(ctx context.Context) {
 			if l.waiting() == 0 {
 				due = nil
 				l.mu.Lock()
-				l.trimLocked(0)
+				l.trimLocked(quietBytes)
 				l.mu.Unlock()
 				continue
 			}
@@ -139,10 +157,12 @@ func (l *Log) flush(ctx context.Context, extra []Event, change func(tx *models.D
 	for _, e := range extra {
 		l.pushLocked(e)
 	}
+	weight := 0
 	for _, e := range events {
-		l.pending -= e.weight()
+		weight += e.weight()
 	}
-	l.committed = committed
+	l.commits = append(l.commits[max(len(l.commits)-64, 0):], commit{l.committed, weight})
+	l.pending, l.committed = l.pending-weight, committed
 	l.trimLocked(tailBytes)
 	l.mu.Unlock()
 	l.report(committed, nil)
@@ -166,36 +186,67 @@ func (l *Log) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	l.trimLocked(chunkBytes)
+	l.trimLocked(quietBytes)
 	l.wakeLocked()
 }
 
-// Last gives the newest event's id, and a measure of all appended so far, in bytes.
-func (l *Log) Last() (id, total int64) {
+// Last gives the newest event's id.
+func (l *Log) Last() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.last, l.total
+	return l.last
 }
 
-// Behind gives roughly how many bytes follow an event, or math.MaxInt if memory no longer holds them all.
+// Rate gives roughly how many bytes came within the last window, as far as memory holds them.
+func (l *Log) Rate(window time.Duration) (bytes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	since := time.Now().Add(-window)
+	for _, e := range slices.Backward(l.tail) {
+		if e.At.Before(since) {
+			break
+		}
+		bytes += e.weight()
+	}
+	return bytes
+}
+
+// Recent gives the event that is followed by about this many bytes, or as many as memory holds.
+func (l *Log) Recent(bytes int) int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	event := l.last
+	for i := len(l.tail) - 1; i >= 0 && bytes > 0; i-- {
+		bytes -= l.tail[i].weight()
+		event--
+	}
+	return event
+}
+
+// Behind gives roughly how many bytes follow an event. It may overstate by one commit.
 func (l *Log) Behind(event int64) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.holdsLocked(event) {
-		return math.MaxInt
-	}
 	behind := 0
-	for _, e := range l.afterLocked(event) {
-		behind += e.weight()
+	if l.holdsLocked(event) {
+		for _, e := range l.afterLocked(event) {
+			behind += e.weight()
+		}
+		return behind
 	}
-	return behind
+	behind = l.pending
+	for _, c := range slices.Backward(l.commits) {
+		if behind += c.weight; c.after <= event {
+			return behind
+		}
+	}
+	return math.MaxInt
 }
 
 func (l *Log) pushLocked(e Event) {
 	l.tail = append(l.tail, e)
 	l.weight += e.weight()
 	l.pending += e.weight()
-	l.total += int64(e.weight())
 	l.last = e.ID
 	l.wakeLocked()
 }

@@ -1,0 +1,69 @@
+package handlers
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"slices"
+
+	"github.com/gofiber/fiber/v2"
+
+	"viewport/models"
+	"viewport/views"
+)
+
+const railSize = 50
+
+// shell loads what surrounds every page. Live names what its stream should carry besides.
+func (s *Server) shell(currentRun string, live url.Values) (views.Shell, error) {
+	rail, err := s.rail(currentRun)
+	viewer := rand.Text()
+	live.Set("viewer", viewer)
+	return views.Shell{Rail: rail, Viewer: viewer, LiveURL: "/live?" + live.Encode()}, err
+}
+
+// rail lists the newest runs, and all active ones however old.
+func (s *Server) rail(currentRun string) (views.Rail, error) {
+	rail, err := s.railPage(0)
+	if err != nil {
+		return rail, err
+	}
+	active, err := s.Runner.DB.ActiveRuns()
+	rail.Runs = append(rail.Runs, active...)
+	slices.SortStableFunc(rail.Runs, func(a, b models.Run) int { return cmp.Compare(b.Seq, a.Seq) })
+	rail.Runs = slices.CompactFunc(rail.Runs, func(a, b models.Run) bool { return a.Seq == b.Seq })
+	rail.Current = currentRun
+	return rail, err
+}
+
+func (s *Server) railPage(cursor int64) (rail views.Rail, err error) {
+	rail.Runs, err = s.Runner.DB.Runs(cursor, railSize+1)
+	rail.Runs, rail.Older = cutPage(rail.Runs, railSize, func(run models.Run) int64 { return run.Seq })
+	return rail, err
+}
+
+func (s *Server) olderRuns(c *fiber.Ctx) error {
+	page, err := pagingOf(c)
+	if err != nil {
+		return err
+	}
+	rail, err := s.railPage(page.cursor)
+	if err != nil {
+		return err
+	}
+	rail.Runs = slices.DeleteFunc(rail.Runs, func(run models.Run) bool { return run.Active() })
+	return render(c, views.RunGroups(rail))
+}
+
+func (s *Server) homePage(c *fiber.Ctx) error {
+	shell, err := s.shell("", url.Values{})
+	if err != nil {
+		return err
+	}
+	folder, _ := os.Getwd() // the field stays empty if the folder has been deleted
+	if len(shell.Rail.Runs) > 0 {
+		folder = shell.Rail.Runs[0].Cwd
+	}
+	return render(c, views.HomePage(shell, folder))
+}
