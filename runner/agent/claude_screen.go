@@ -39,7 +39,7 @@ func claudeInputBox(s Screen, rows []string, top, bottom int) Observation {
 	suggestion := rows[top+1][0] != '!' && bottom == top+2 && s.CursorRow == top+1 && s.CursorCol == 2
 
 	latest := rows[max(0, lastRow(rows[:top], atMargin)):top]
-	interrupted := slices.ContainsFunc(latest, startsWith("∷ Interrupted · What should", "  ⎿  Interrupted · What should"))
+	interrupted := slices.ContainsFunc(latest, startsWith("∷ Interrupted · What should", "  ⎿  Interrupted · What should", "  ⎿  Rejected "))
 	return s.atInputBox(working, text != "" && !suggestion, interrupted)
 }
 

@@ -49,6 +49,19 @@ func (h patchHunk) old() []string {
 	return lines
 }
 
+// withoutLastBlank drops a final blank line from one side of a hunk, leaving it
+// to the other side, which is marked other.
+func withoutLastBlank(lines []string, other string) []string {
+	at := lastRow(lines, func(line string) bool { return !strings.HasPrefix(line, other) })
+	switch {
+	case at < 0 || len(lines[at]) > 1:
+		return lines
+	case lines[at] == " ":
+		return slices.Replace(lines, at, at+1, other)
+	}
+	return slices.Delete(lines, at, at+1)
+}
+
 // applyHunks keeps the ending of each line that stays, and gives new lines that
 // of the file's first.
 func applyHunks(content string, hunks []patchHunk) (string, error) {
@@ -71,8 +84,8 @@ func applyHunks(content string, hunks []patchHunk) (string, error) {
 		}
 		old, result := hunk.old(), &done
 		at := seekLines(rest, old, hunk.atEnd)
-		if last := len(hunk.lines) - 1; at < 0 && hunk.lines[last] == " " {
-			hunk.lines = hunk.lines[:last] // a blank line that only separates hunks
+		if at < 0 && old[len(old)-1] == "" { // a blank line that only separates hunks
+			hunk.lines = withoutLastBlank(withoutLastBlank(hunk.lines, "+"), "-")
 			at = seekLines(rest, hunk.old(), hunk.atEnd)
 		}
 		switch {

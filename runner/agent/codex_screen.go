@@ -11,7 +11,7 @@ func (codex) Observe(s Screen) Observation {
 		return Observation{}
 	}
 	hints := strings.ToLower(rows[len(rows)-1])
-	if s.status("state") == "blocked" || containsAny(hints, "esc to cancel", "esc back", "esc to go back", "esc dismiss", "enter to continue", "enter continue") {
+	if s.status("state") == "blocked" || containsAny(hints, "esc to cancel", "esc back", "esc to go back", "esc dismiss", "enter to continue", "enter continue", "^c quit") {
 		return codexDialog(s, rows)
 	}
 

@@ -142,6 +142,7 @@ type Answer struct {
 	// Continue makes the agent go on with this prompt after a Stop.
 	Continue string
 	// Choices answers Tool.Questions in order, along with Allow: for each, the
-	// chosen labels or a text of the user's own.
+	// chosen labels or a text of the user's own. It takes an agent that
+	// AnswersPermissionByHook.
 	Choices [][]string
 }

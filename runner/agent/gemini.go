@@ -29,6 +29,12 @@ func (gemini) isSession(args []string) bool {
 	}.isSession(args)
 }
 
+// Type escapes each @. Gemini would take the word after it for the nearest file
+// name, put that in its place and attach the file. The model sees the backslash.
+func (g gemini) Type(text string) []Keystroke {
+	return g.defaults.Type(escapeMentions(text))
+}
+
 type geminiPayload struct {
 	payload
 	Response     string `json:"prompt_response"`

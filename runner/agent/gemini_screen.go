@@ -20,7 +20,7 @@ func (gemini) Observe(s Screen) Observation {
 
 	text := strings.TrimSpace(strings.Join(rows[top+1:bottom], ""))
 	empty := text[0] != '!' && strings.HasPrefix(strings.TrimSpace(text[1:]), "Type your message or @path")
-	latest := lastRow(rows[:status+1], atMargin)
+	latest := lastRow(rows[:status+1], func(row string) bool { return atMargin(row) && !strings.HasPrefix(row, "Press Ctrl+O") })
 	return s.atInputBox(working, !empty, latest >= 0 && strings.HasPrefix(rows[latest], "ℹ Request cancelled"))
 }
 

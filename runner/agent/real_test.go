@@ -145,16 +145,18 @@ func TestRealOwnHooksAndFlagsWithoutTerminal(t *testing.T) {
 	})
 }
 
-func TestRealTrustIsAskedAndKept(t *testing.T) {
+func TestRealTrustAndSessionAreKept(t *testing.T) {
 	eachAgent(t, func(t *testing.T, a *realAgent) {
 		a.Project = filepath.Join(a.Home, "unknown")
 		a.WriteFile(t, "unknown/.git/HEAD", "ref: refs/heads/main\n")
 		a.prepare(t, false)
 		a.start(100, 36)
 		a.choose(a.dialog(agent.OtherDialog), map[string]string{"claude": "Yes", "codex": "Trust", "gemini": "Trust folder"}[a.id])
-		a.prompt("hello")
+		id := a.prompt("hello").SessionID
 		a.expect(agent.Stop)
 		a.quit()
-		a.open(t, false)
+
+		a.open(t, false, map[string]string{"claude": "--resume", "codex": "resume", "gemini": "--resume"}[a.id], id)
+		equal(t, a.prompt("hello again").SessionID, id)
 	})
 }

@@ -61,7 +61,11 @@ func (defaults) Type(text string) []Keystroke {
 }
 
 // SamePrompt reports whether a Prompt event confirms a text given to Type.
-// Agents change white space on the way.
+// White space and the escaping of @ change on the way.
 func SamePrompt(typed, reported string) bool {
-	return slices.Equal(strings.Fields(typeable(typed)), strings.Fields(reported))
+	return slices.Equal(strings.Fields(escapeMentions(typeable(typed))), strings.Fields(escapeMentions(reported)))
+}
+
+func escapeMentions(text string) string {
+	return strings.NewReplacer(`\@`, `\@`, "@", `\@`).Replace(text)
 }

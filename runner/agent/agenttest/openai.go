@@ -1,7 +1,6 @@
 package agenttest
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -29,8 +28,7 @@ func (m *Model) serveOpenAI(ctx context.Context, w http.ResponseWriter, body []b
 	}
 	text, tool, err := `{"title":"Scripted"}`, (*call)(nil), error(nil)
 	if in.Text.Format == nil {
-		waits := bytes.Contains(body, []byte(`"name":"request_user_input"`))
-		if text, tool, err = m.next(ctx, request, func(s Step) []call { return []call{codexCall(s, waits)} }); err != nil {
+		if text, tool, err = m.next(ctx, request, func(s Step) []call { return []call{codexCall(s)} }); err != nil {
 			return err
 		}
 	}
@@ -68,9 +66,8 @@ func (m *Model) serveOpenAI(ctx context.Context, w http.ResponseWriter, body []b
 }
 
 // codexCall spells a step for Codex, whose models reach most tools from a
-// script. A call without a name is text. waits says that the question tool
-// which blocks is on offer.
-func codexCall(s Step, waits bool) call {
+// script. A call without a name is text.
+func codexCall(s Step) call {
 	script := func(tool string, input any) call {
 		return call{"exec", "text(await tools." + tool + "(" + toJSON(input) + "));"}
 	}
@@ -88,9 +85,6 @@ func codexCall(s Step, waits bool) call {
 	case subagent:
 		return call{"spawn_agent", fields{"task_name": "side", "message": s.text, "fork_turns": "none"}}
 	case question:
-		if waits {
-			return call{"request_user_input", s.questions("id", "choice")}
-		}
 		return call{"request_user_input_async", fields{"questions": []fields{{"title": s.text, "options": s.options}}}}
 	case plan:
 		return call{"", "<proposed_plan>\n" + s.text + "\n</proposed_plan>"}
