@@ -35,14 +35,15 @@ func (s *Screen) edit(y int) *row {
 }
 
 // index moves the cursor down, scrolling at the bottom of the region. Wrapping says that text runs on.
-func (s *Screen) index(wrapping bool) {
+// It returns the cursor's new row.
+func (s *Screen) index(wrapping bool) *row {
 	b := s.buffer()
 	if s.Cursor.Y == b.Bottom {
 		s.scrollOff(b, wrapping)
 	} else if s.Cursor.Y < s.Rows-1 {
 		s.Cursor.Y++
 	}
-	b.Rows[s.Cursor.Y].Wrapped = wrapping
+	return b.Rows[s.Cursor.Y]
 }
 
 // scrollOff scrolls the region up by one row, which goes to the transcript.

@@ -12,7 +12,7 @@ func isBraille(r rune) bool { return r >= 0x2800 && r <= 0x28ff }
 // isDecoration reports whether a line is blank, or holds only rules, borders and block or dot pictures.
 func isDecoration(text []byte) bool {
 	return !bytes.ContainsFunc(text, func(r rune) bool {
-		return r != ' ' && r != '\t' && (r < 0x2500 || r > 0x259f) && !isBraille(r)
+		return r != ' ' && r != '\t' && r != '\u00a0' && (r < 0x2500 || r > 0x259f) && !isBraille(r)
 	})
 }
 
@@ -45,4 +45,12 @@ func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 // grewInto reports whether a line was typed or streamed on, perhaps inside a border.
 func grewInto(before, after string) bool {
 	return strings.HasPrefix(after, strings.TrimRight(before, " │┃"))
+}
+
+// plainSpaces replaces the no-break spaces that layouts use, which nobody would type in a search.
+func plainSpaces(text []byte) []byte {
+	if noBreak := []byte("\u00a0"); bytes.Contains(text, noBreak) {
+		return bytes.TrimRight(bytes.ReplaceAll(text, noBreak, []byte(" ")), " ")
+	}
+	return text
 }

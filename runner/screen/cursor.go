@@ -92,6 +92,6 @@ func (s *Screen) tab() {
 		r.EdgeTabs[from-(s.Cols-1)]++
 	} else if r.emptyBetween(from, to) {
 		r.extend(from + 1)
-		r.Cells[from].Glyph = tab | glyph(to-from)<<runeBits
+		r.Cells[from].Glyph = tabOver(to - from)
 	}
 }

@@ -70,7 +70,7 @@ func (t *styledText) add(r *row, from, to int) {
 		}
 		if c.Glyph-' ' < utf8.RuneSelf-' ' {
 			text = append(text, byte(c.Glyph))
-		} else if span := int(c.Glyph >> runeBits); c.Glyph&runeMask == tab && r.emptyBetween(x+1, x+span) {
+		} else if span := r.tabSpan(x); span > 0 {
 			text = append(text, '\t')
 			x += span - 1
 		} else {

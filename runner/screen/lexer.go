@@ -65,16 +65,19 @@ func (l *lexer) sequence(p []byte) (token, int) {
 			l.parser.Reset()
 			l.held = l.held[:0]
 			return tokenNone, i + 1
+		case b < ' ':
+			// The parser would overwrite its command with a control that interrupts a sequence.
+			if next, action := parser.Table.Transition(state, b); action == parser.ExecuteAction && next == state {
+				l.hold(p[:i])
+				return tokenControl, i + 1
+			}
 		}
-		switch action := l.parser.Advance(b); {
-		case action == parser.DispatchAction:
+		if l.parser.Advance(b) == parser.DispatchAction {
 			return l.finish(state, i), i + 1
-		case l.parser.State() == parser.GroundState:
+		}
+		if l.parser.State() == parser.GroundState {
 			l.held = l.held[:0]
 			return tokenNone, i + 1
-		case action == parser.ExecuteAction:
-			l.hold(p[:i])
-			return tokenControl, i + 1
 		}
 	}
 	l.hold(p)

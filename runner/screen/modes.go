@@ -65,6 +65,8 @@ func (m *Modes) csi(cmd ansi.Cmd, p params) {
 	case 'r':
 		*pick(m.switches.alt(), &m.left.altRegion, &m.left.mainRegion) = p.at(0) > 1 || p.at(1) > 0
 	default:
+		restoresPen := cmd == 'u' || cmd == question+'l' && (p.at(0) == 1048 || p.at(0) == 1049)
+		m.left.styled = m.left.styled || restoresPen
 		m.switches.csi(cmd, p)
 	}
 }

@@ -43,9 +43,10 @@ type pageLine struct {
 type fate uint8
 
 const (
-	visible  fate = iota
-	scrolled      // left the view as part of the text
-	replaced      // gave way to something else, as a dialog does
+	visible   fate = iota
+	scrolled       // left the view as part of the text
+	replaced       // gave way to something else, as a dialog does
+	forgotten      // was only a passing state
 )
 
 func (s *Screen) pageStood(until int64) bool {
@@ -81,6 +82,7 @@ func (s *Screen) page() []pageLine {
 		}
 		decoration := isDecoration(text)
 		if !decoration {
+			text = plainSpaces(text)
 			page = append(page, pageLine{Text: string(text), Hash: textHash(text), Stamp: at, Y: y, Spaced: spaced})
 		}
 		text, at, spaced = text[:0], stamp{}, decoration

@@ -73,10 +73,10 @@ func (s *Screen) put(g glyph, width int) {
 	c := &s.Cursor
 	if c.X+width > s.Cols {
 		if s.Switches.on(modeAutoWrap) {
-			if c.X < s.Cols {
-				s.edit(c.Y).erase(c.X, s.Cols, c.Pen.fill())
+			if r := s.buffer().Rows[c.Y]; c.X < len(r.Cells) {
+				r.erase(c.X, s.Cols, c.Pen.fill())
 			}
-			s.index(true)
+			s.index(true).Wrapped = true
 			c.X = 0
 		} else if c.X = s.Cols - 1; width == 2 {
 			return

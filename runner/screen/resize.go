@@ -39,7 +39,7 @@ func (s *Screen) resizeMain(cols, rows int, c *cursor) {
 	b := &s.Main
 	b.Rows = b.Rows[:max(b.used(), c.Y+1)]
 	if cols != s.Cols {
-		b.Rows = rewrap(b, cols, c)
+		b.Rows = rewrap(b, s.Cols, cols, c)
 		s.Cols = cols
 	}
 	extra := max(len(b.Rows)-rows, 0)
@@ -61,35 +61,79 @@ func (b *buffer) used() int {
 }
 
 // rewrap returns the buffer's rows at another width, and moves c with its character.
-func rewrap(b *buffer, cols int, c *cursor) []*row {
-	var rows []*row
-	var last *row
-	from := *c
+func rewrap(b *buffer, oldCols, cols int, c *cursor) []*row {
+	w, from := wrapper{cols: cols}, *c
 	for y, r := range b.Rows {
-		if y == 0 || !r.Wrapped {
-			last = &row{Wrapped: r.Wrapped, Read: r.Read}
-			rows = append(rows, last)
-		}
+		w.begin(r)
 		n := r.length(b.continues(y))
 		if y == from.Y {
 			n = max(n, from.X)
 		}
-		for x := 0; ; x++ {
-			last.Stamp, last.Read = last.Stamp.latest(r.Stamp), last.Read && r.Read
-			if width := pick(r.at(x+1).Glyph == wideTail, 2, 1); x < n && len(last.Cells)+width > cols {
-				last = &row{Wrapped: true, Read: r.Read, Stamp: r.Stamp}
-				rows = append(rows, last)
+		if r.EdgeTabs[0] > 0 {
+			n = max(n, oldCols-1)
+		}
+		for x := 0; x <= n; {
+			if x >= oldCols-1 {
+				for range r.EdgeTabs[x-(oldCols-1)] {
+					w.add(r, []cell{{Glyph: tab}})
+				}
 			}
-			if y == from.Y && x == from.X {
-				c.X, c.Y = len(last.Cells), len(rows)-1
-			}
+			cells := r.unit(x)
 			if x == n {
-				break
+				cells = nil
 			}
-			last.Cells = append(last.Cells, r.at(x))
+			placed := w.add(r, cells)
+			if y == from.Y && from.X >= x {
+				c.X, c.Y = min(placed+from.X-x, cols), len(w.rows)-1
+			}
+			x += max(len(cells), 1)
 		}
 	}
-	return rows
+	return w.rows
+}
+
+// unit returns the cells from column x that belong together: a character, or a tab with its span.
+func (r *row) unit(x int) []cell {
+	c := r.at(x)
+	switch span := r.tabSpan(x); {
+	case span > 0:
+		return append([]cell{c}, make([]cell, span-1)...)
+	case c.Glyph.blank():
+		return []cell{{' ', c.Style}} // an empty cell would be trimmed from the end of a row
+	case r.at(x+1).Glyph == wideTail:
+		return r.Cells[x : x+2]
+	}
+	return r.Cells[x : x+1]
+}
+
+// wrapper lays cells out in new rows.
+type wrapper struct {
+	cols int
+	rows []*row
+}
+
+func (w *wrapper) begin(source *row) {
+	if len(w.rows) == 0 || !source.Wrapped {
+		w.rows = append(w.rows, &row{Wrapped: source.Wrapped, Read: source.Read})
+	}
+}
+
+// add places one unit of the source row, and returns its column. A tab shrinks to the room that is left.
+func (w *wrapper) add(source *row, cells []cell) int {
+	isTab := len(cells) > 0 && cells[0].Glyph.blank()
+	last := w.rows[len(w.rows)-1]
+	if len(last.Cells)+pick(isTab, 1, len(cells)) > w.cols {
+		last = &row{Wrapped: true, Read: source.Read}
+		w.rows = append(w.rows, last)
+	}
+	x := len(last.Cells)
+	if isTab {
+		cells = cells[:min(len(cells), w.cols-x)]
+		cells[0].Glyph = tabOver(len(cells))
+	}
+	last.Cells = append(last.Cells, cells...)
+	last.Stamp, last.Read = last.Stamp.latest(source.Stamp), last.Read && source.Read
+	return x
 }
 
 func (a stamp) latest(b stamp) stamp { return pick(a.Event > b.Event, a, b) }

@@ -18,6 +18,8 @@ const (
 	tab glyph = '\t'
 )
 
+func tabOver(span int) glyph { return tab | glyph(span)<<runeBits }
+
 func (g glyph) blank() bool { return g == empty || g&runeMask == tab }
 
 func (g glyph) withMark(mark rune) glyph {
@@ -165,4 +167,13 @@ func (r *row) emptyBetween(from, to int) bool {
 		}
 	}
 	return true
+}
+
+// tabSpan returns the number of cells that a tab at column x covers, or 0 if no whole tab is there.
+func (r *row) tabSpan(x int) int {
+	g := r.at(x).Glyph
+	if span := int(g >> runeBits); g&runeMask == tab && r.emptyBetween(x+1, x+span) {
+		return span
+	}
+	return 0
 }

@@ -14,7 +14,7 @@ func (s *Screen) control(b byte) {
 		if r := s.buffer().Rows[s.Cursor.Y]; len(r.Cells) == 0 {
 			r.Stamp = s.Now
 		}
-		s.index(false)
+		s.index(false).Wrapped = false
 		if s.Cursor.X = s.column(); s.Switches.Newline {
 			s.Cursor.X = 0
 		}

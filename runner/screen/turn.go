@@ -15,33 +15,34 @@ const (
 // anchor pairs a line of the old page with the same line on the new one, by index.
 type anchor struct{ old, new int }
 
+// gap is what changed between two anchors.
+type gap struct {
+	gone, fresh []pageLine
+	// scrolled says that the lines went out of view as text does, and swept that most of the page went.
+	scrolled, swept bool
+}
+
 // turn replaces the visible lines by those of a new page.
 func (g *pages) turn(page []pageLine, now int64, seen *seen) {
-	shown := 0
-	for i := range g.Lines {
-		shown += pick(g.Lines[i].Fate == visible, 1, 0)
-	}
 	old, lines := g.Lines, make([]pageLine, 0, len(g.Lines)+len(page))
-	from, movedBefore, afterFinal := anchor{}, 0, true
+	shown, from, movedBefore, afterFinal := countVisible(old), anchor{}, 0, true
 	for _, a := range append(align(old, page), anchor{len(old), len(page)}) {
-		gone, fresh, moved := old[from.old:a.old], page[from.new:a.new], 0
+		between, moved := gap{gone: old[from.old:a.old], fresh: page[from.new:a.new]}, 0
 		if a.old < len(old) {
 			moved = page[a.new].Y - old[a.old].Y
 		}
-		vanished := 0
-		for i := range gone {
-			vanished += pick(gone[i].Fate == visible, 1, 0)
-		}
-		scrolling := movedBefore == 0 && moved < 0 || vanished >= minPage && 2*vanished > shown
-		for _, l := range gone {
+		vanished := countVisible(between.gone)
+		between.swept = vanished >= minPage && 2*vanished > shown
+		between.scrolled = movedBefore == 0 && moved < 0 || between.swept && from.old == 0
+		for _, l := range between.gone {
 			if l.Fate == visible {
-				l.Fate = g.fate(&l, fresh, scrolling, now)
+				l.Fate = between.judge(&l, now, g.CursorY)
 			}
 			if l.Fate == scrolled || l.Fate == replaced && !movedTo(l, page) {
-				lines = append(lines, l)
+				lines = insertVanished(lines, l)
 			}
 		}
-		for _, l := range fresh {
+		for _, l := range between.fresh {
 			// Known text that goes on from the top, or from known text, has scrolled back into view.
 			l.Final = afterFinal && seen.has(l.Hash)
 			lines, afterFinal = append(lines, l), l.Final
@@ -56,28 +57,41 @@ func (g *pages) turn(page []pageLine, now int64, seen *seen) {
 	g.Lines = lines
 }
 
-// fate judges a line that is no longer on screen, given the fresh lines in its place.
-// It returns visible for one that leaves no trace.
-func (g *pages) fate(l *pageLine, fresh []pageLine, scrolling bool, now int64) fate {
+func countVisible(lines []pageLine) (n int) {
+	for i := range lines {
+		n += pick(lines[i].Fate == visible, 1, 0)
+	}
+	return n
+}
+
+// insertVanished puts l ahead of the visible lines just above it that appeared after it did.
+func insertVanished(lines []pageLine, l pageLine) []pageLine {
+	i := len(lines)
+	for i > 0 && lines[i-1].Fate == visible && lines[i-1].Stamp.At > l.Stamp.At {
+		i--
+	}
+	return slices.Insert(lines, i, l)
+}
+
+// judge returns the fate of a line that is no longer on screen.
+func (g *gap) judge(l *pageLine, now int64, cursorY int) fate {
 	switch {
 	case l.Final:
-		return visible
-	case scrolling:
+		return forgotten
+	case g.scrolled:
 		return scrolled
 	}
-	for i := range fresh {
-		if f := &fresh[i]; sameWords(l.Text, f.Text) && !l.Protected {
+	for i := range g.fresh {
+		if f := &g.fresh[i]; !g.swept && !l.Protected && sameWords(l.Text, f.Text) {
 			f.Ticks = l.Ticks + 1
-			return visible
+			return forgotten
 		} else if grewInto(l.Text, f.Text) {
-			return visible
+			return forgotten
 		}
 	}
-	// From the cursor down lie the input box and the status bar.
-	if l.Protected || l.Y < g.CursorY && l.Ticks < 2 && now-l.Stamp.At >= readable {
-		return replaced
-	}
-	return visible
+	stood := l.Ticks < 2 && now-l.Stamp.At >= readable
+	above := l.Y < cursorY // from the cursor down lie the input box and the status bar
+	return pick(l.Protected || stood && above || g.swept && (stood || above), replaced, forgotten)
 }
 
 func movedTo(l pageLine, page []pageLine) bool {
