@@ -35,19 +35,23 @@ func (w *Workspace) Diff(ctx context.Context, owner string, from, to Snapshot) (
 	if err := w.vault.claim(owner, from, to); err != nil {
 		return Diff{}, fmt.Errorf("keep snapshots: %w", err)
 	}
-	if err := w.vault.copyBorrowed(ctx, c.Changes); err != nil {
+	if err := w.vault.copyBorrowed(ctx, c.diff.Changes); err != nil {
 		return Diff{}, fmt.Errorf("keep changed files: %w", err)
 	}
 	var err error
-	c.Changes, err = w.vault.describe(ctx, c.Changes, c.folders)
-	return c.result(), err
+	c.diff.Changes, err = w.vault.describe(ctx, c.diff.Changes, c.folders)
+	return c.diff, err
 }
 
 func (v *vault) claim(owner string, from, to Snapshot) error {
 	if err := v.create(); err != nil {
 		return err
 	}
-	if err := v.addToList(filepath.Join(ownersDir, fileName(owner)), from.ID, to.ID); err != nil {
+	// A lease also holds the snapshot as it was before Track amended it.
+	leasedFrom, errFrom := v.list(leaseFile(from.Lease))
+	leasedTo, errTo := v.list(leaseFile(to.Lease))
+	ids := slices.Concat([]string{from.ID, to.ID}, leasedFrom, leasedTo)
+	if err := errors.Join(errFrom, errTo, v.addToList(filepath.Join(ownersDir, fileName(owner)), ids...)); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(v.path(leaseFile(from.Lease))), os.RemoveAll(v.path(leaseFile(to.Lease))))
@@ -56,19 +60,13 @@ func (v *vault) claim(owner string, from, to Snapshot) error {
 // comparison descends two snapshots together, only where they differ or have gaps.
 type comparison struct {
 	*Workspace
-	Changes []Change
+	diff    Diff
 	folders map[string]Folder
-	omitted []Omission
-	count   int
-}
-
-func (c *comparison) result() Diff {
-	return Diff{Changes: c.Changes, Omitted: c.omitted, OmittedCount: c.count}
 }
 
 func (c *comparison) omit(path, reason string) {
-	if c.count++; c.count <= maxOmissions {
-		c.omitted = append(c.omitted, Omission{path, reason})
+	if c.diff.OmittedCount++; c.diff.OmittedCount <= maxOmissions {
+		c.diff.Omitted = append(c.diff.Omitted, Omission{path, reason})
 	}
 }
 
@@ -79,14 +77,11 @@ func (c *comparison) compare(path string, a, b entry) error {
 	if reason := c.omissionReason(a.kind, b.kind); reason != "" {
 		c.omit(path, reason)
 	}
-	if a.kind.isGap() || b.kind.isGap() {
-		return nil
-	}
-	if a.kind.isIgnored() || b.kind.isIgnored() {
+	if a.kind.isGap() || b.kind.isGap() || a.kind.isIgnored() || b.kind.isIgnored() {
 		return nil
 	}
 	if before, after := sideOf(a), sideOf(b); before != after {
-		c.Changes = append(c.Changes, Change{Path: path, Old: before, New: after, Note: c.unreadNote(a.kind, b.kind)})
+		c.diff.Changes = append(c.diff.Changes, Change{Path: path, Old: before, New: after, Note: c.unreadNote(a.kind, b.kind)})
 	}
 	switch {
 	case a.kind.hasNames() && b.kind.hasNames():

@@ -56,7 +56,7 @@ func (es entries) child(parent entry, name string) entry {
 	if i, found := es.search(name); found {
 		return es[i]
 	}
-	if parent.kind == kindIgnoredFolder || parent.kind == kindUnlisted {
+	if parent.kind == kindIgnoredFolder {
 		return entry{name: name, kind: kindUnlisted}
 	}
 	return entry{name: name}

@@ -45,7 +45,7 @@ func Locate(ctx context.Context, cwd string) Place {
 // trusted is false where another user could have planted a repository above ours, as in /tmp.
 func trusted(root string) bool {
 	info, err := os.Stat(root)
-	return err == nil && info.Mode().Perm()&0o002 == 0
+	return err == nil && info.Mode()&(os.ModeSticky|0o002) != os.ModeSticky|0o002
 }
 
 // gitDirs are a checkout's own git directory, and the one it shares with other worktrees.

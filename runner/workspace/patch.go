@@ -70,7 +70,8 @@ func writeHeader(patch *bytes.Buffer, c Change) {
 	if c.oldPath() != c.Path {
 		fmt.Fprintf(patch, "rename from %s\nrename to %s\n", quote(c.OldPath), quote(c.Path))
 	}
-	if none := (objectID{}).String(); c.Old.Blob != c.New.Blob {
+	// Without a renamed symlink's mode, "git apply" refuses to put a folder in its old place.
+	if none := (objectID{}).String(); c.Old.Blob != c.New.Blob || c.Old.Mode == modeSymlink {
 		fmt.Fprintf(patch, "index %s..%s%s\n", cmp.Or(c.Old.Blob, none), cmp.Or(c.New.Blob, none), sharedMode)
 	}
 }

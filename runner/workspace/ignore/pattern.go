@@ -25,7 +25,7 @@ func parse(text string, foldCase bool) []pattern {
 		line, p.negated = strings.CutPrefix(line, "!")
 		line, p.dirOnly = strings.CutSuffix(line, "/")
 		p.anchored = strings.Contains(line, "/")
-		p.segments = strings.Split(strings.TrimPrefix(line, "/"), "/")
+		p.segments = splitSegments(strings.TrimPrefix(line, "/"))
 		for i, s := range p.segments {
 			if len(s) > 2 && strings.Trim(s, "*") == "" {
 				p.segments[i] = anyDepth
@@ -38,6 +38,19 @@ func parse(text string, foldCase bool) []pattern {
 		patterns = append(patterns, p)
 	}
 	return patterns
+}
+
+// splitSegments splits at slashes, except those inside a set such as "[^/]".
+func splitSegments(glob string) []string {
+	var segments []string
+	for rest := glob; rest != ""; {
+		slash := rest[0] == '/' || strings.HasPrefix(rest, `\/`)
+		before := glob[:len(glob)-len(rest)]
+		if rest, _ = matchByte(rest, 0); slash {
+			segments, glob = append(segments, before), rest
+		}
+	}
+	return append(segments, glob)
 }
 
 func trimUnescapedSpaces(line string) string {
