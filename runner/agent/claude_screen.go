@@ -19,7 +19,9 @@ func (claude) Observe(s Screen) Observation {
 	}
 	m := readMenu(rows[bottom+1:], "❯")
 	hints := strings.ToLower(strings.Join(m.rows[max(0, len(m.rows)-2):], " "))
-	framed := bottom >= 0 && containsAny(hints, "esc to cancel", "esc to close", "esc to exit", "enter to ")
+	// The top of a tall dialog is off screen, but the dashes under its subject are not.
+	framed := (bottom >= 0 || lastRow(rows, startsWith("╌")) > lastRow(rows, startsWith("●", "⏺", "❯"))) &&
+		containsAny(hints, "esc to cancel", "esc to close", "esc to exit", "enter to ")
 	// Set-up screens come before there is a title or a conversation.
 	setUp := s.Title == "" && len(m.entries) > 1 && m.entries[0].number == 1 && lastRow(rows, startsWith("●", "⏺", "❯")) < 0
 	if !framed && !setUp && s.status("state") != "blocked" {
