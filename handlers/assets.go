@@ -32,7 +32,7 @@ func (s *Server) helpPage(c *fiber.Ctx) error {
 	if err != nil {
 		return models.NotFound.Errorf("not_found", "The manual has no page %s.", name)
 	}
-	shell, err := s.shell("", url.Values{})
+	shell, err := s.shell(url.Values{})
 	if err != nil {
 		return err
 	}

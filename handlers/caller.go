@@ -20,6 +20,17 @@ type callerKey struct{}
 
 func callerOf(c *fiber.Ctx) caller { return c.Locals(callerKey{}).(caller) }
 
+// deviceOf names who made a request, for the record of decisions and steers.
+func deviceOf(c *fiber.Ctx) models.Device {
+	if id := callerOf(c).runID; id != "" {
+		return models.Device("run " + id)
+	}
+	if fromPage(c) {
+		return "desktop"
+	}
+	return "api"
+}
+
 // access says which runs' processes may use a route. The operator may use all.
 type access int
 

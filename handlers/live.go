@@ -44,7 +44,7 @@ func (s *Server) regions(query url.Values) []region {
 		return views.RunGroups(rail), err
 	}}}
 	if run != "" {
-		regions = append(regions, s.runRegions(run, query)...)
+		regions = slices.Concat(regions, s.runRegions(run, query), s.changeRegions(run, query), s.approvalRegions(run), s.steerRegions(run))
 	}
 	return regions
 }

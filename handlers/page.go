@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
 	"viewport/models"
@@ -15,12 +16,17 @@ import (
 
 const railSize = 50
 
-// shell loads what surrounds every page. Live names what its stream should carry besides.
-func (s *Server) shell(currentRun string, live url.Values) (views.Shell, error) {
-	rail, err := s.rail(currentRun)
-	viewer := rand.Text()
-	live.Set("viewer", viewer)
-	return views.Shell{Rail: rail, Viewer: viewer, LiveURL: "/live?" + live.Encode()}, err
+// shell loads a page's live regions. Live says which they are, here and again when the page's stream connects.
+func (s *Server) shell(live url.Values) (shell views.Shell, err error) {
+	shell = views.Shell{Viewer: rand.Text(), Regions: map[string]templ.Component{}}
+	live.Set("viewer", shell.Viewer)
+	shell.LiveURL = "/live?" + live.Encode()
+	for _, r := range s.regions(live) {
+		if shell.Regions[r.id], err = r.view(); err != nil {
+			return shell, err
+		}
+	}
+	return shell, nil
 }
 
 // rail lists the newest runs, and all active ones however old.
@@ -57,13 +63,17 @@ func (s *Server) olderRuns(c *fiber.Ctx) error {
 }
 
 func (s *Server) homePage(c *fiber.Ctx) error {
-	shell, err := s.shell("", url.Values{})
+	shell, err := s.shell(url.Values{})
+	if err != nil {
+		return err
+	}
+	newest, err := s.Runner.DB.Runs(0, 1)
 	if err != nil {
 		return err
 	}
 	folder, _ := os.Getwd() // the field stays empty if the folder has been deleted
-	if len(shell.Rail.Runs) > 0 {
-		folder = shell.Rail.Runs[0].Cwd
+	if len(newest) > 0 {
+		folder = newest[0].Project()
 	}
 	return render(c, views.HomePage(shell, folder))
 }

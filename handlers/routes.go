@@ -1,6 +1,12 @@
 package handlers
 
-import "github.com/gofiber/fiber/v2"
+import (
+	"slices"
+
+	"github.com/gofiber/fiber/v2"
+)
+
+const get, post, put, del = fiber.MethodGet, fiber.MethodPost, fiber.MethodPut, fiber.MethodDelete
 
 type route struct {
 	method, path string
@@ -9,15 +15,12 @@ type route struct {
 }
 
 func (s *Server) routes() []route {
-	const get, post, del = fiber.MethodGet, fiber.MethodPost, fiber.MethodDelete
-	return []route{
+	return slices.Concat([]route{
 		// Pages and their fragments
 		{get, "/", operator, s.homePage},
 		{get, "/runs/:run", operator, s.runPage},
 		{get, "/runs/:run/turns", operator, s.earlierTurns},
 		{get, "/turns/:turn", operator, s.turnPage},
-		{get, "/turns/:turn/files", operator, s.moreFiles},
-		{get, "/turns/:turn/files/:file", operator, s.fileDiff},
 		{get, "/rail", operator, s.olderRuns},
 		{get, "/live", operator, s.livePage},
 		{get, "/help/:page?", operator, s.helpPage},
@@ -43,12 +46,11 @@ func (s *Server) routes() []route {
 		{post, "/api/runs/:run/resize", operator, s.resizeRun},
 		{post, "/api/runs/:run/input", operator, s.writeRun},
 		{post, "/api/runs/:run/key", operator, s.pressKey},
-		{post, "/api/runs/:run/submit", operator, s.submitText},
 
 		// Turns
 		{get, "/api/runs/:run/turns", operator, s.listTurns},
 		{post, "/api/runs/:run/turns", operator, s.cutTurn},
 		{get, "/api/turns/:turn", operator, s.showTurn},
 		{get, "/api/turns/:turn/patch", operator, s.turnPatch},
-	}
+	}, s.decisionRoutes(), s.diffRoutes(), s.approvalRoutes(), s.steerRoutes(), s.evidenceRoutes())
 }

@@ -63,13 +63,3 @@ func (s *Server) pressKey(c *fiber.Ctx) error {
 	}
 	return acknowledge(c, fiber.StatusOK, err)
 }
-
-func (s *Server) submitText(c *fiber.Ctx) error {
-	request, err := bind[struct {
-		Text string `json:"text" form:"text"`
-	}](c)
-	if err == nil {
-		err = s.Runner.Submit(s.ctx, c.Params("run"), request.Text)
-	}
-	return acknowledge(c, fiber.StatusOK, err)
-}

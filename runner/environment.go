@@ -18,7 +18,8 @@ const (
 	EnvRunID    = "VIEWPORT_RUN_ID"
 	EnvRunToken = "VIEWPORT_RUN_TOKEN"
 	EnvRunDir   = "VIEWPORT_RUN_DIR"
-	EnvReview   = "VIEWPORT_REVIEW"
+	EnvReview   = "VIEWPORT_REVIEW" // set in review mode
+	EnvPiped    = "VIEWPORT_PIPED"  // set when there is no terminal to type into
 )
 
 // minSecretLength keeps values such as "1" and "true" from being redacted wherever they appear.
@@ -50,12 +51,15 @@ func (r *Runner) environment(launch Launch, id, cwd string) (environment, error)
 		}
 	}
 	maps.DeleteFunc(env, func(name, value string) bool {
-		return name == "VIEWPORT_TOKEN" || name == EnvReview || value == r.Config.Token
+		return name == "VIEWPORT_TOKEN" || name == EnvReview || name == EnvPiped || value == r.Config.Token
 	})
 	env["PWD"], env[EnvURL], env[EnvRunID] = cwd, r.URL, id
 	env[EnvRunToken], env[EnvRunDir] = r.runToken(id), r.Config.Dir.Run(id)
 	if launch.Review {
 		env[EnvReview] = "1"
+	}
+	if launch.Pipes || launch.PipedInput {
+		env[EnvPiped] = "1"
 	}
 	return env, nil
 }

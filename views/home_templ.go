@@ -52,7 +52,7 @@ func HomePage(shell Shell, folder string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" required autocapitalize=\"off\" spellcheck=\"false\"></label> <label class=\"field\">Name <input class=\"input\" name=\"name\" placeholder=\"Optional\" maxlength=\"60\" autocomplete=\"off\"></label>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" required autocapitalize=\"off\" spellcheck=\"false\"></label> <label class=\"field\">Name <input class=\"input\" name=\"name\" placeholder=\"Optional\" maxlength=\"60\" autocomplete=\"off\"></label> <label class=\"row\"><input type=\"checkbox\" name=\"worktree\" value=\"true\">Work in a git worktree of its own</label> <label class=\"row\"><input type=\"checkbox\" name=\"review\" value=\"true\">Review mode: hold every write, edit and command for my decision</label>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -32,7 +32,7 @@ func terminal(shell Shell, run *models.Run) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = TerminalState(run).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = shell.region("terminal-state").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

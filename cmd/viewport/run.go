@@ -37,6 +37,8 @@ func runCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	detach := cmd.Flags().BoolP("detach", "d", false, "print the run's URL and return")
 	cmd.Flags().StringVar(&request.Name, "name", "", "what to call the run")
+	cmd.Flags().BoolVar(&request.Review, "review", false, "hold every write, edit and shell call until a person decides")
+	cmd.Flags().BoolVar(&request.Worktree, "worktree", false, "work in a git worktree of its own, on a new branch")
 	cmd.RunE = withClient(func(cmd *cobra.Command, api *client.Client, args []string) (err error) {
 		if request.Cwd, err = os.Getwd(); err != nil {
 			return err

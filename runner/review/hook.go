@@ -3,8 +3,10 @@ package review
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
+	"viewport/runner"
 	"viewport/runner/agent"
 	"viewport/runner/hold"
 )
@@ -25,7 +27,7 @@ func CallHook(ctx context.Context, adapter agent.Adapter, runDir string, payload
 		return noOpinion, err
 	}
 	wait := hold.NoWait
-	if waits(ev) {
+	if waits(ev) || carriesSteers(ev, os.Getenv(runner.EnvPiped) != "") {
 		wait = hold.WaitIfServed
 	}
 	ctx, cancel := context.WithTimeout(ctx, hookPatience)

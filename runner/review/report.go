@@ -34,11 +34,12 @@ func (t *tracker) handle(r report) error {
 			t.close(models.TurnInterrupted, r.moment())
 		}
 	}
+	answer := t.steerOnReport(r)
 	if err := t.commit(); err != nil {
 		return err
 	}
-	if waits(r.Event) {
-		_ = t.runner.Reply(t.runID, r.id, t.adapter.Answer(r.Event, agent.Answer{})) // the hook or the run may be gone
+	if waits(r.Event) || carriesSteers(r.Event, t.run.PipedInput) {
+		_ = t.runner.Reply(t.runID, r.id, t.adapter.Answer(r.Event, answer)) // the hook or the run may be gone
 	}
 	return nil
 }

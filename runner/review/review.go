@@ -33,6 +33,8 @@ type Review struct {
 
 	mu       sync.Mutex
 	trackers map[string]*tracker
+
+	deciding sync.Mutex // one decision on a turn at a time
 }
 
 // New makes the Review of a Runner's runs.
@@ -47,6 +49,9 @@ func New(runs *runner.Runner) *Review {
 
 // Adopt goes on with the runs that an earlier server left unfinished.
 func (r *Review) Adopt() error {
+	if err := r.recoverRestores(); err != nil {
+		return err
+	}
 	trackings, err := r.db.UnfinishedTrackings()
 	if err != nil {
 		return err

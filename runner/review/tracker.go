@@ -53,6 +53,7 @@ type state struct {
 	asking           bool // the agent has asked for permission, and nothing shows that it has an answer
 	refresh          refresher
 	watch            screenWatch
+	steers           steerState
 }
 
 // changes is what the current step has to commit.
@@ -60,6 +61,9 @@ type changes struct {
 	turns    []*models.Turn
 	newFiles []*models.Turn // those of turns whose files changed
 	calls    []changedCall
+	// Other writes of the step, which follow those of the turns, and what is to happen once all are committed.
+	writes []func(tx *models.DB) error
+	after  []func()
 }
 
 type changedCall struct {
@@ -129,6 +133,9 @@ func (t *tracker) load() (err error) {
 	if err != nil {
 		return err
 	}
+	if err := t.loadSteers(); err != nil {
+		return err
+	}
 	defer t.markBegun()
 	if t.tracking.SnapshotAt.IsZero() {
 		t.begin()
@@ -150,6 +157,7 @@ func (t *tracker) follow(changed *feed.Listener) (err error) {
 			}
 			if !t.run.Active() {
 				t.finish()
+				t.finishSteers()
 				return t.commit()
 			}
 		}
@@ -172,6 +180,7 @@ func (t *tracker) step(changed *feed.Listener) (stale bool, err error) {
 		return stale, nil
 	case <-t.watch.due:
 		t.observe()
+		t.steerOnLook()
 	case captured := <-t.captures:
 		// Any tool whose work the capture shows has reported its start by now.
 		if err := t.eachReport(t.handle); err != nil {
@@ -242,7 +251,7 @@ func (t *tracker) commit() error {
 	unsaved, run := t.unsaved, *t.run
 	run.Activity, run.Problem = t.activity(), t.problem()
 	runChanged := run.Active() && (run.Activity != t.run.Activity || run.Problem != t.run.Problem)
-	if !runChanged && len(unsaved.turns) == 0 && !t.trackingChanged() {
+	if !runChanged && len(unsaved.turns)+len(unsaved.writes)+len(unsaved.after) == 0 && !t.trackingChanged() {
 		return nil
 	}
 	err := t.db.Tx(func(tx *models.DB) error {
@@ -262,6 +271,9 @@ func (t *tracker) commit() error {
 	}
 	if len(unsaved.turns) > 0 {
 		t.feed.Publish(feed.Turn, run.ID)
+	}
+	for _, then := range unsaved.after {
+		then()
 	}
 	return nil
 }
@@ -283,6 +295,11 @@ func (c changes) store(tx *models.DB) error {
 		call := &changed.turn.Calls[changed.index]
 		call.TurnID = changed.turn.ID
 		if err := tx.SaveToolCall(call); err != nil {
+			return err
+		}
+	}
+	for _, write := range c.writes {
+		if err := write(tx); err != nil {
 			return err
 		}
 	}

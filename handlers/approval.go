@@ -1,0 +1,3 @@
+package handlers
+
+func (s *Server) approvalRegions(string) []region { return nil }

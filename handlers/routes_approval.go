@@ -1,0 +1,5 @@
+package handlers
+
+func (s *Server) approvalRoutes() []route {
+	return nil
+}

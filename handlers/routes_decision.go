@@ -1,0 +1,5 @@
+package handlers
+
+func (s *Server) decisionRoutes() []route {
+	return nil
+}

@@ -1,0 +1,5 @@
+package handlers
+
+func (s *Server) evidenceRoutes() []route {
+	return nil
+}

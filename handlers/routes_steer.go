@@ -1,0 +1,5 @@
+package handlers
+
+func (s *Server) steerRoutes() []route {
+	return []route{{post, "/api/runs/:run/submit", operator, s.submitText}}
+}
