@@ -67,7 +67,7 @@ func (g git) stream(ctx context.Context, out io.Writer, args ...string) error {
 	cmd.WaitDelay = time.Second
 
 	switch err := cmd.Run(); {
-	case err == nil:
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a hook's background job may hold the pipes open
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
 		return ErrNoGit

@@ -35,7 +35,10 @@ func TestWorktreeFromStartToMerge(t *testing.T) {
 	expectStatus(user, tree, WorktreeStatus{Uncommitted: []string{"a", "new file"}})
 	_ = expectError[*UnsavedWorkError](user, tree.Merge(ctx))
 	_ = expectError[*UnsavedWorkError](user, tree.Remove(ctx, false))
+	user.write(".git/hooks/post-commit", "#!/bin/sh\nwhile echo busy; do sleep 0.1; done &\n")
+	user.must(os.Chmod(user.abs(".git/hooks/post-commit"), 0o700))
 	user.must(tree.Commit(ctx, "--agent's work"))
+	user.remove(".git/hooks/post-commit")
 	user.equal(expectError[*UnsavedWorkError](user, tree.Remove(ctx, false)).Unmerged, 1)
 
 	user.git("commit", "-q", "--allow-empty", "-m", "meanwhile")
