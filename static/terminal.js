@@ -1,6 +1,6 @@
 // @ts-check
 // Viewport's only script. It wires xterm.js to the page's stream and to the run's input,
-// sends the steer box on Ctrl+Enter, and marks a page that has lost its server.
+// sends the steer box on Ctrl+Enter, serves the copy buttons, and marks a page that has lost its server.
 "use strict";
 
 const FONT_SIZE = 12;
@@ -52,6 +52,28 @@ function wireComposer(form) {
     // What was typed while the request was under way stays.
     if (ctx.response.status < 300 && box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
   });
+}
+
+/**
+ * Copies the text of the element that a button's data-copy names, and says on the button whether it did.
+ * @param {HTMLElement} button
+ */
+function copy(button) {
+  const source = document.querySelector(button.dataset.copy ?? "");
+  const text = source instanceof HTMLInputElement || source instanceof HTMLTextAreaElement ? source.value : source?.textContent;
+  // The clipboard API is missing on plain http, and Safari's copy command needs a selection.
+  const field = Object.assign(document.createElement("textarea"), { value: "-", readOnly: true, className: "clipboard" });
+  field.addEventListener("copy", (event) => {
+    event.clipboardData?.setData("text/plain", text ?? "");
+    event.preventDefault();
+  });
+  (button.closest("dialog") ?? document.body).append(field);
+  field.focus({ preventScroll: true });
+  field.setSelectionRange(0, 1);
+  button.dataset.copied = source && document.execCommand("copy") ? "Copied" : "Not copied";
+  field.remove();
+  button.focus({ preventScroll: true });
+  setTimeout(() => delete button.dataset.copied, 1500);
 }
 
 /**
@@ -182,6 +204,10 @@ function openTerminal(host, live) {
   const host = document.getElementById("terminal");
   const composer = document.getElementById("composer");
   watchConnection(live);
+  document.addEventListener("click", ({ target }) => {
+    const button = target instanceof Element && target.closest("[data-copy]");
+    if (button instanceof HTMLElement) copy(button);
+  });
   if (host) openTerminal(host, live);
   if (composer instanceof HTMLFormElement) wireComposer(composer);
 }
