@@ -54,3 +54,11 @@ func (s *Server) routes() []route {
 		{get, "/api/turns/:turn/patch", operator, s.turnPatch},
 	}, s.decisionRoutes(), s.diffRoutes(), s.approvalRoutes(), s.steerRoutes(), s.evidenceRoutes())
 }
+
+// Routes lists the table as "METHOD path", for the checks that must cover all of it.
+func Routes() (list []string) {
+	for _, r := range new(Server).routes() {
+		list = append(list, r.method+" "+r.path)
+	}
+	return list
+}
