@@ -38,4 +38,4 @@ bench *flags: build
 # Drive the pinned real agents against a scripted model, with no network
 test-agents *flags:
     runner/agent/agenttest/install.sh
-    go test -tags agents -p 1 -count 1 -timeout 40m -exec "$PWD/runner/agent/agenttest/isolate.sh" -run Real {{ flags }} ./runner/agent ./cmd/viewport
+    go test -tags agents -p 1 -count 1 -timeout 40m -exec "$PWD/runner/agent/agenttest/isolate.sh" -run Real {{ flags }} ./runner/agent/... ./cmd/viewport

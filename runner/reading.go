@@ -53,7 +53,8 @@ func (r *Runner) Screen(id string) (current agent.Screen, ok bool) {
 	<-f.ready
 	f.withLock(func() {
 		view := f.screen.View()
-		current = agent.Screen{Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste}
+		current = agent.Screen{Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste,
+			CursorRow: view.CursorRow, CursorCol: view.CursorCol}
 		ok = f.at.ID == live.log.Last()
 	})
 	return current, ok

@@ -55,5 +55,6 @@ func (w agentWorld) launch(flags ...string) (testRun, *terminal) {
 func (w agentWorld) observe(term *terminal) agent.Observation {
 	adapter, _ := agent.ByID(w.id)
 	view := term.view()
-	return adapter.Observe(agent.Screen{Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste})
+	return adapter.Observe(agent.Screen{Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste,
+		CursorRow: view.CursorRow, CursorCol: view.CursorCol})
 }

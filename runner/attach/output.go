@@ -23,8 +23,9 @@ const reviveAfter = 3 * time.Second
 // output shows a run's events on stdout and stderr.
 type output struct {
 	*Session
-	answers bool   // this terminal's answers to queries reach the run
-	after   *int64 // the last event shown; nil to start from the current screen
+	answers bool        // this terminal's answers to queries reach the run
+	size    record.Size // the run's
+	after   *int64      // the last event shown; nil to start from the current screen
 
 	mu       sync.Mutex
 	modes    screen.Modes
@@ -106,6 +107,9 @@ func (o *output) show(body io.Reader, run *models.Run) error {
 }
 
 func (o *output) write(e record.Event) (err error) {
+	if e.Type == record.Resize {
+		o.size = record.Decode[record.Size](e)
+	}
 	if !e.Printed() && e.Type != record.Paint || len(e.Data) == 0 {
 		return nil
 	}
@@ -121,13 +125,24 @@ func (o *output) write(e record.Event) (err error) {
 		}
 		if e.Type == record.Paint {
 			// A full reset would also wipe the user's scrollback.
-			data = slices.Concat([]byte("\x18"), o.modes.Reset(), []byte("\x1b[H\x1b[2J"), data)
+			data = slices.Concat([]byte("\x18"), o.modes.Reset(), []byte("\x1b[H\x1b[2J"), refit(data, o.size, terminalSize()))
 		}
 		o.modes.Scan(data)
 		o.midLine = data[len(data)-1] != '\n'
 	}
 	_, err = to.Write(data)
 	return err
+}
+
+// refit redraws a screen for a terminal of another size, since watching never resizes a run.
+func refit(paint []byte, from, to record.Size) []byte {
+	if from == to || to.Cols == 0 || to.Rows == 0 {
+		return paint
+	}
+	copied := screen.New(screen.Options{Cols: from.Cols, Rows: from.Rows})
+	copied.Write(0, time.Time{}, paint)
+	copied.Resize(0, time.Time{}, to.Cols, to.Rows)
+	return copied.Paint()
 }
 
 // restore undoes the modes that the run left on, and starts a fresh line.
