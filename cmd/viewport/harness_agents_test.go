@@ -31,11 +31,10 @@ func newAgentWorld(t *testing.T, id string) agentWorld {
 	t.Helper()
 	pinned := agenttest.New(t, id)
 	w := newWorld(t)
-	must(t, os.Rename(w.path(".git"), pinned.Project+"/.git"))
-	must(t, os.Rename(w.home+"/.gitconfig", pinned.Home+"/.gitconfig"))
+	must(t, os.CopyFS(pinned.Project, os.DirFS(w.project)))
+	pinned.WriteFile(t, ".gitconfig", w.read("../.gitconfig"))
 	w.home, w.project = pinned.Home, pinned.Project
 	w.env = slices.Concat(w.env, pinned.Env) // the last value of a name counts
-	w.sh("git checkout -q .")
 	w.viewport()
 	return agentWorld{w, pinned, id}
 }

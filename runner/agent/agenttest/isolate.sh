@@ -40,10 +40,11 @@ mount --bind "$(node -p process.execPath)" "$stage/bin/node"
 for tool in git chromium chromium-browser google-chrome; do
 	if path=$(command -v $tool); then ln -s "$path" "$stage/bin/$tool"; fi
 done
-binary=
-if [ -n "${VIEWPORT_TEST_BINARY:-}" ]; then
-	install -m 755 "$VIEWPORT_TEST_BINARY" "$stage/bin/viewport"
-	binary=/home/bin/viewport
+shots=
+if [ -n "${VIEWPORT_SCREENSHOTS:-}" ]; then # the tests' user must be able to write there
+	mkdir "$stage/screenshots"
+	mount --bind "$VIEWPORT_SCREENSHOTS" "$stage/screenshots"
+	shots=/home/screenshots
 fi
 printf 'root:x:0:0::/root:/bin/sh\ntester:x:1000:1000::/home/tester:/bin/bash\n' >"$stage/passwd"
 chmod 644 "$stage/passwd"
@@ -56,5 +57,5 @@ become="setpriv --reuid=1000 --regid=1000 --clear-groups"
 [ -z "$userns" ] || become="unshare --map-user=1000 --map-group=1000"
 # No exec: as process 1, this shell reaps the orphans.
 $become env -i HOME=/home/tester PATH=/home/bin:/usr/bin:/bin LANG=C.UTF-8 CI="${CI:-}" \
-	VIEWPORT_TEST_AGENTS=/home/agents/node_modules/.bin VIEWPORT_TEST_BINARY="$binary" \
+	VIEWPORT_TEST_AGENTS=/home/agents/node_modules/.bin VIEWPORT_SCREENSHOTS="$shots" \
 	"/home/bin/${test##*/}" "$@"
