@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"strings"
-	"time"
 
 	"viewport/models"
 	"viewport/runner/agent"
@@ -33,36 +32,65 @@ func (r *Runner) Press(ctx context.Context, id, key string) error {
 		if live.view().AppCursor {
 			keys = strings.Replace(keys, "\x1b[", "\x1bO", 1)
 		}
+		live.sizing.Lock() // or the key could land inside a prompt that a Keyboard is typing
+		defer live.sizing.Unlock()
 		return live.write(ctx, []byte(keys))
 	})
 }
 
-// Submit enters text as one prompt or command, in the way that the run's program takes it.
-func (r *Runner) Submit(ctx context.Context, id, text string) error {
-	if len(text) > MaxInput {
-		return errInputTooLarge()
-	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	return r.control(id, func(live *liveRun) error {
-		adapter, isAgent := agent.ByID(string(live.run.Agent))
-		switch {
-		case live.run.PipedInput:
-			return live.write(ctx, []byte(text+"\n"))
-		case isAgent:
-			return live.strike(ctx, adapter.Type(text))
-		case live.view().BracketedPaste:
-			return live.write(ctx, []byte("\x1b[200~"+strings.ReplaceAll(text, "\x1b", "")+"\x1b[201~\r"))
+// InputScreen gives an active run's screen with its cursor, once all output so far is drawn on it.
+func (r *Runner) InputScreen(ctx context.Context, id string) (current agent.Screen, err error) {
+	err = r.control(id, func(live *liveRun) error {
+		if err := live.follower.catchUp(ctx, live.log.Last()); err != nil {
+			return err
 		}
-		return live.write(ctx, []byte(strings.ReplaceAll(text, "\n", "\r")+"\r"))
+		view := live.view()
+		current = agent.Screen{
+			Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste,
+			CursorRow: view.CursorRow, CursorCol: view.CursorCol,
+		}
+		return nil
+	})
+	return current, err
+}
+
+// Keyboard is the sole use of a run's input.
+type Keyboard struct{ live *liveRun }
+
+// WithKeyboard lends work a run's input. Keys that people press meanwhile are sent when it returns.
+func (r *Runner) WithKeyboard(id string, work func(Keyboard) error) error {
+	return r.control(id, func(live *liveRun) error {
+		// Each key from a page or a terminal claims the size on its way in, and so waits here.
+		live.sizing.Lock()
+		defer live.sizing.Unlock()
+		return work(Keyboard{live})
 	})
 }
 
-func (l *liveRun) strike(ctx context.Context, keys []agent.Keystroke) error {
-	for _, key := range keys {
-		if err := l.write(ctx, key.Data); err != nil {
-			return err
-		}
-		time.Sleep(key.Pause)
+// Write sends the very bytes.
+func (k Keyboard) Write(ctx context.Context, keys []byte) error { return k.live.write(ctx, keys) }
+
+// Interrupt does what Ctrl+C does.
+func (k Keyboard) Interrupt(ctx context.Context) error {
+	if k.live.run.PipedInput {
+		return k.live.typeOnPipe(ctx, []byte("\x03"))
 	}
-	return nil
+	return k.Write(ctx, []byte("\x03"))
+}
+
+// Paste gives text to a program that is no known agent, as a terminal would, and then Enter if submit is set.
+func (k Keyboard) Paste(ctx context.Context, text string, submit bool) error {
+	enter := "\r"
+	switch {
+	case k.live.run.PipedInput:
+		enter = "\n"
+	case k.live.view().BracketedPaste:
+		text = "\x1b[200~" + strings.ReplaceAll(text, "\x1b", "") + "\x1b[201~"
+	default:
+		text = strings.ReplaceAll(text, "\n", enter)
+	}
+	if submit {
+		text += enter
+	}
+	return k.Write(ctx, []byte(text))
 }
