@@ -42,7 +42,7 @@ func (s *Server) regions(query url.Values) []region {
 	regions := []region{{id: "runs", on: []feed.Topic{{Kind: feed.Run}}, ticks: true, view: func() (templ.Component, error) {
 		rail, err := s.rail(run)
 		return views.RunGroups(rail), err
-	}}}
+	}}, {id: "title", on: []feed.Topic{{Kind: feed.Run}, {Kind: feed.Turn}}, view: s.title}}
 	if run != "" {
 		regions = slices.Concat(regions, s.runRegions(run, query), s.changeRegions(run, query), s.approvalRegions(run), s.steerRegions(run))
 	}

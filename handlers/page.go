@@ -29,6 +29,20 @@ func (s *Server) shell(live url.Values) (shell views.Shell, err error) {
 	return shell, nil
 }
 
+func (s *Server) title() (templ.Component, error) {
+	waiting, err := s.Runner.DB.CountWaiting()
+	return views.Title(waiting), err
+}
+
+// pollTitle serves hidden tabs, which hold no stream.
+func (s *Server) pollTitle(c *fiber.Ctx) error {
+	title, err := s.title()
+	if err != nil {
+		return err
+	}
+	return render(c, views.TitleElement(title))
+}
+
 // rail lists the newest runs, and all active ones however old.
 func (s *Server) rail(currentRun string) (views.Rail, error) {
 	rail, err := s.railPage(0)

@@ -37,6 +37,7 @@ func (s *Server) changeRegions(id string, query url.Values) []region {
 	window.only, _ = strconv.ParseInt(query.Get("only"), 10, 64)
 	return []region{{
 		id: "changes", on: []feed.Topic{{Kind: feed.Run, ID: id}, {Kind: feed.Turn, ID: id}},
+		ticks: true, // and files change on disk unannounced
 		view: s.ofRun(id, func(run *models.Run) (templ.Component, error) {
 			changes, err := s.changes(run, window)
 			return views.ChangeList(changes), err
@@ -47,7 +48,11 @@ func (s *Server) changeRegions(id string, query url.Values) []region {
 func (s *Server) changes(run *models.Run, window turnWindow) (views.Changes, error) {
 	if window.only != 0 {
 		turns, err := s.Runner.DB.Turns(run.ID, window.only-1, 1)
-		return views.Changes{Run: run, Turns: turns, Alone: true}, err
+		if err != nil {
+			return views.Changes{}, err
+		}
+		cards, err := s.cards(run, turns...)
+		return views.Changes{Run: run, Cards: cards, Alone: true}, err
 	}
 	floor, err := s.Runner.DB.TurnBack(run.ID, 0, maxTurnsShown)
 	if err != nil {
@@ -58,8 +63,23 @@ func (s *Server) changes(run *models.Run, window turnWindow) (views.Changes, err
 
 func (s *Server) turnsAfter(run *models.Run, after int64, limit int) (views.Changes, error) {
 	turns, err := s.Runner.DB.Turns(run.ID, after, limit)
+	if err != nil {
+		return views.Changes{}, err
+	}
 	slices.Reverse(turns)
-	return views.Changes{Run: run, Turns: turns, Earlier: after}, err
+	cards, err := s.cards(run, turns...)
+	return views.Changes{Run: run, Cards: cards, Earlier: after}, err
+}
+
+// cards adds to a run's turns what their cards show beside them. The first have first call on the look at the disk.
+func (s *Server) cards(run *models.Run, turns ...models.Turn) ([]views.Card, error) {
+	s.Review.CheckDisk(turns...)
+	verdicts, err := s.Runner.DB.Verdicts(turns)
+	cards := make([]views.Card, len(turns))
+	for i := range turns {
+		cards[i] = views.Card{Run: run, Turn: &turns[i], Verdict: verdicts[turns[i].ID]}
+	}
+	return cards, err
 }
 
 // earlierTurns gives the cards up to and including the turn at the cursor.
@@ -80,6 +100,6 @@ func (s *Server) earlierTurns(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	changes.Turns = slices.DeleteFunc(changes.Turns, func(turn models.Turn) bool { return turn.ID > page.cursor })
+	changes.Cards = slices.DeleteFunc(changes.Cards, func(card views.Card) bool { return card.Turn.ID > page.cursor })
 	return render(c, views.EarlierTurns(changes))
 }

@@ -70,6 +70,7 @@ func (s *Server) showTurn(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	s.Review.CheckDisk(*turn)
 	return c.JSON(turn)
 }
 

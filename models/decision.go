@@ -28,3 +28,44 @@ func (db *DB) AddDecision(decision *Decision) error {
 func (db *DB) Decisions(runID string, after int64, limit int) ([]Decision, error) {
 	return all[Decision](db.read.Where("run_id = ? AND id > ?", runID, after).Order("id").Limit(limit), "decisions")
 }
+
+// The actions that people take on a turn.
+const (
+	ActionApprove = "approve"
+	ActionReject  = "reject"
+	ActionReopen  = "reopen" // an approval or a rejection was taken back
+	ActionUndo    = "undo"
+	ActionRedo    = "redo"
+)
+
+// Verdicts gives the decision behind each of these turns that stands approved or rejected, by turn.
+func (db *DB) Verdicts(turns []Turn) (map[int64]*Decision, error) {
+	var ids []int64
+	for _, turn := range turns {
+		if turn.Review == Approved || turn.Review == Rejected {
+			ids = append(ids, turn.ID)
+		}
+	}
+	newest := db.read.Model(&Decision{}).Select("max(id)").Group("turn_id").
+		Where("turn_id IN ? AND action IN ?", ids, []string{ActionApprove, ActionReject})
+	decisions, err := all[Decision](db.read.Where("id IN (?)", newest), "verdicts")
+	verdicts := map[int64]*Decision{}
+	for i := range decisions {
+		verdicts[*decisions[i].TurnID] = &decisions[i]
+	}
+	return verdicts, err
+}
+
+// SetReview stores the state of a turn's review.
+func (db *DB) SetReview(turnID int64, review Optional) error {
+	return failed("store the review", db.write.Model(&Turn{}).Where("id = ?", turnID).Update("review", review))
+}
+
+// CountWaiting counts what waits for the user: each run that asks something, and each with unreviewed turns.
+func (db *DB) CountWaiting() (count int, err error) {
+	// The conditions are spelled as in the partial indexes, which parameters would not match.
+	query := `SELECT (SELECT count(*) FROM runs WHERE ended_at IS NULL AND activity = 'waiting') +
+		(SELECT count(DISTINCT run_id) FROM turns INDEXED BY turns_unreviewed WHERE review = 'pending' AND state <> 'open')`
+	err = failed("count what is waiting", db.read.Raw(query).Scan(&count))
+	return count, err
+}

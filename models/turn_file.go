@@ -27,10 +27,25 @@ type TurnFile struct {
 	Binary  bool     `json:"binary"`
 	Note    Optional `json:"note"`   // why it has no diff
 	Digest  string   `json:"digest"` // of the paths and both sides
+	Undone  bool     `json:"undone"`
+	Disk    Disk     `json:"disk,omitempty" gorm:"-"` // empty where nobody has looked
 	Old     Side     `json:"-" gorm:"serializer:json"`
 	New     Side     `json:"-" gorm:"serializer:json"`
 	Folders []Folder `json:"-" gorm:"serializer:json"`
 }
+
+// Restorable reports whether both sides were recorded, as undo and redo need.
+func (f *TurnFile) Restorable() bool { return !f.Old.Unknown && !f.New.Unknown }
+
+// Disk says what the workspace holds of a file's change now.
+type Disk string
+
+// The states of a change on disk.
+const (
+	DiskAfter  Disk = "after"
+	DiskBefore Disk = "before"
+	DiskOther  Disk = "other"
+)
 
 // Side is a file before or after a change.
 type Side struct {

@@ -44,6 +44,7 @@ CREATE TABLE turns (
 );
 CREATE INDEX turns_by_run ON turns (run_id, id);
 CREATE INDEX turns_by_workspace ON turns (workspace, completed_at);
+CREATE INDEX turns_unreviewed ON turns (run_id) WHERE review = 'pending' AND state <> 'open';
 
 CREATE TABLE turn_files (
     turn_id  INTEGER NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
@@ -61,6 +62,7 @@ CREATE TABLE turn_files (
     old      TEXT NOT NULL,
     new      TEXT NOT NULL,
     folders  TEXT,
+    undone   INTEGER NOT NULL,
     PRIMARY KEY (turn_id, key)
 );
 

@@ -10,4 +10,16 @@ CREATE TABLE decisions (
     device      TEXT NOT NULL,
     at          DATETIME NOT NULL
 );
-CREATE INDEX decisions_by_run ON decisions (run_id, id)
+CREATE INDEX decisions_by_run ON decisions (run_id, id);
+CREATE INDEX decisions_by_turn ON decisions (turn_id, id);
+
+CREATE TABLE restores (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    token     TEXT NOT NULL UNIQUE,
+    workspace TEXT NOT NULL,
+    turn_id   INTEGER NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    redo      INTEGER NOT NULL,
+    keys      TEXT NOT NULL
+);
+CREATE INDEX restores_by_workspace ON restores (workspace, id);
+CREATE INDEX restores_by_turn ON restores (turn_id)

@@ -3,7 +3,9 @@ package review
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"viewport/models"
@@ -11,12 +13,19 @@ import (
 	"viewport/runner/workspace"
 )
 
+// mark is a snapshot as it is stored.
+type mark struct {
+	workspace.Snapshot
+	Restore int64 // the newest undo or redo that it shows
+}
+
 // capture is a snapshot, and how it differs from an earlier one.
 type capture struct {
 	from     []byte // the earlier snapshot, or nil for none
 	encoded  []byte // nil if the snapshot failed
-	snapshot workspace.Snapshot
+	snapshot mark
 	diff     workspace.Diff
+	restored bool // an undo or redo came between the two, and is left out of diff
 	moved    bool // HEAD moved between the two
 	began    time.Time
 	err      error
@@ -29,20 +38,85 @@ type refresher struct {
 }
 
 // capture takes a snapshot. It reads none of the tracker's state, so it may run in the background.
-func (t *tracker) capture(from []byte) capture {
+func (t *tracker) capture(root string, from []byte) capture {
 	c := capture{from: from, began: models.Now()}
-	if c.snapshot, c.err = t.workspace.Snapshot(t.ctx); c.err != nil {
+	if c.snapshot, c.err = t.mark(root); c.err != nil {
 		return c
 	}
 	if c.encoded, c.err = json.Marshal(c.snapshot); c.err != nil || from == nil {
 		return c
 	}
-	var start workspace.Snapshot
-	if c.err = json.Unmarshal(from, &start); c.err == nil {
-		c.moved = start.Head != c.snapshot.Head
-		c.diff, c.err = t.workspace.Diff(t.ctx, t.runID, start, c.snapshot)
+	var start mark
+	if c.err = json.Unmarshal(from, &start); c.err != nil {
+		return c
+	}
+	c.moved, c.restored = start.Head != c.snapshot.Head, start.Restore < c.snapshot.Restore
+	if c.diff, c.err = t.workspace.Diff(t.ctx, t.runID, start.Snapshot, c.snapshot.Snapshot); c.err == nil && c.restored {
+		c.diff.Changes, c.err = t.withoutRestores(root, c.diff.Changes, start.Restore, c.snapshot.Restore)
 	}
 	return c
+}
+
+// mark takes a snapshot, again if a restore came so close that it is not known which was first.
+func (t *tracker) mark(root string) (m mark, err error) {
+	for taken := false; ; taken = true {
+		newest, err := t.db.NewestRestore(root)
+		if err != nil || taken && newest == m.Restore {
+			return m, err
+		}
+		m.Restore = newest
+		if m.Snapshot, err = t.workspace.Snapshot(t.ctx); err != nil {
+			return m, err
+		}
+	}
+}
+
+// withoutRestores takes what people undid and redid out of changes, by starting from the state that they left.
+func (t *tracker) withoutRestores(root string, changes []workspace.Change, after, through int64) ([]workspace.Change, error) {
+	restores, err := t.db.Restores(root, after, through)
+	if err != nil {
+		return nil, err
+	}
+	var steps [][]workspace.Change
+	for _, restore := range slices.Backward(restores) {
+		turn, err := t.db.Turn(restore.TurnID)
+		if err == nil && turn.RunID != t.runID {
+			err = t.keepContent(turn)
+		}
+		if err != nil {
+			return nil, err
+		}
+		step := Changes(filesByKey(turn, restore.Keys)...)
+		if restore.Redo {
+			reverse(step)
+		}
+		steps = append(steps, step)
+	}
+	return t.workspace.Compose(t.ctx, append(steps, changes)...)
+}
+
+// keepContent makes the files of another run's turn outlast that run, since this run's changes may start from them.
+func (t *tracker) keepContent(turn *models.Turn) error {
+	var start, end workspace.Snapshot
+	err := errors.Join(json.Unmarshal(turn.StartSnapshot, &start), json.Unmarshal(turn.EndSnapshot, &end))
+	if err == nil {
+		_, err = t.workspace.Diff(t.ctx, t.runID, start, end)
+	}
+	return err
+}
+
+// reverse swaps the sides of changes, for Compose, which works out their kinds and counts afresh.
+func reverse(changes []workspace.Change) {
+	for i := range changes {
+		c := &changes[i]
+		c.Old, c.New = c.New, c.Old
+		if c.OldPath != "" {
+			c.Path, c.OldPath = c.OldPath, c.Path
+		}
+		for j := range c.Folders {
+			c.Folders[j].Made = !c.Folders[j].Made
+		}
+	}
 }
 
 func (c capture) failure() models.Optional {
@@ -61,7 +135,7 @@ func (t *tracker) remember(c capture) {
 
 // update brings a turn's files up to the present.
 func (t *tracker) update(turn *models.Turn) capture {
-	captured := t.capture(turn.StartSnapshot)
+	captured := t.capture(turn.Workspace, turn.StartSnapshot)
 	t.apply(turn, captured)
 	t.remember(captured)
 	return captured
@@ -72,11 +146,11 @@ func (t *tracker) startRefresh() {
 		return
 	}
 	t.refresh.wanted, t.refresh.running = false, true
-	from := t.turn.StartSnapshot
+	root, from := t.turn.Workspace, t.turn.StartSnapshot
 	t.background.Go(func() {
 		runner.Contain("snapshot", t.runID, func() error {
 			select {
-			case t.captures <- t.capture(from):
+			case t.captures <- t.capture(root, from):
 			case <-t.ctx.Done():
 			}
 			return nil
@@ -107,11 +181,11 @@ func (t *tracker) trackIgnored(files []models.CallFile) {
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	var start workspace.Snapshot
+	var start mark
 	var amended []byte
 	err := json.Unmarshal(t.turn.StartSnapshot, &start)
 	if err == nil {
-		start, err = t.workspace.Track(t.ctx, start, paths...)
+		start.Snapshot, err = t.workspace.Track(t.ctx, start.Snapshot, paths...)
 	}
 	if err == nil {
 		amended, err = json.Marshal(start)

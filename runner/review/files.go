@@ -10,6 +10,8 @@ import (
 
 	"viewport/models"
 	"viewport/runner/agent"
+	"viewport/runner/arch"
+	"viewport/runner/config"
 	"viewport/runner/workspace"
 )
 
@@ -37,6 +39,9 @@ func (t *tracker) apply(turn *models.Turn, c capture) {
 	if turn.Origin == models.Between {
 		return
 	}
+	if c.restored {
+		t.caveat(turn, "An undo or redo was made while this turn ran. It is not the agent's doing, and is not listed here.")
+	}
 	turn.Review, turn.EditedAfterTest = "", false
 	if len(turn.Files) > 0 {
 		turn.Review, turn.EditedAfterTest = models.Pending, t.tracking.Tested != "" && t.tracking.Tested != c.snapshot.ID
@@ -49,11 +54,12 @@ func (t *tracker) setFiles(turn *models.Turn, changes []workspace.Change) {
 		before[file.Path] = file
 	}
 	sources := sourcesSince(turn.Calls, t.tracking.SnapshotAt)
+	layers := t.layers(turn, len(changes) > 0)
 	files := make([]models.TurnFile, len(changes))
 	turn.Added, turn.Removed = 0, 0
 	for i, change := range changes {
 		files[i] = fileOf(change)
-		files[i].Source = sources.of(files[i], before[change.Path])
+		files[i].Source, files[i].Layer = sources.of(files[i], before[change.Path]), layers.Of(change.Path)
 		turn.Added, turn.Removed = turn.Added+change.Added, turn.Removed+change.Removed
 	}
 	slices.SortFunc(files, func(a, b models.TurnFile) int { return strings.Compare(a.Path, b.Path) })
@@ -61,6 +67,17 @@ func (t *tracker) setFiles(turn *models.Turn, changes []workspace.Change) {
 	if !slices.Contains(t.unsaved.newFiles, turn) {
 		t.unsaved.newFiles = append(t.unsaved.newFiles, turn)
 	}
+}
+
+// layers reads the workspace's rules as they are now. If they are bad and matter, the turn says so.
+func (t *tracker) layers(turn *models.Turn, needed bool) arch.Layers {
+	const lead = "The built-in layers are shown, because "
+	turn.Caveats = slices.DeleteFunc(turn.Caveats, func(text string) bool { return strings.HasPrefix(text, lead) })
+	layers, err := arch.LoadLayers(turn.Workspace, config.DecodeJSON)
+	if err != nil && needed {
+		t.caveat(turn, lead+err.Error()+".")
+	}
+	return layers
 }
 
 // sources is what the agent's calls say about the changes since the last snapshot.
@@ -104,7 +121,7 @@ func (s sources) of(file, before models.TurnFile) models.Source {
 func fileOf(change workspace.Change) models.TurnFile {
 	file := models.TurnFile{
 		Key: hash(change.Path)[:12], Path: change.Path, OldPath: models.Optional(change.OldPath), Change: change.Kind,
-		Layer: "unclassified", Added: change.Added, Removed: change.Removed, Binary: change.Binary, Note: models.Optional(change.Note),
+		Layer: arch.Unclassified, Added: change.Added, Removed: change.Removed, Binary: change.Binary, Note: models.Optional(change.Note),
 		Old: models.Side(change.Old), New: models.Side(change.New),
 		Digest: hash(fmt.Sprintf("%q %q %v %v", change.Path, change.OldPath, change.Old, change.New)),
 	}

@@ -8,7 +8,7 @@ import (
 
 // begin takes the run's first snapshot. A command with no hooks is one turn, from here.
 func (t *tracker) begin() {
-	first := t.capture(nil)
+	first := t.capture(t.run.Workspace, nil)
 	t.remember(first)
 	if t.adapter != nil {
 		return
@@ -51,7 +51,7 @@ func (t *tracker) newTurn(origin models.Origin, start moment) *models.Turn {
 // setApart takes a snapshot, and stores what changed since the last one as nobody's turn.
 func (t *tracker) setApart(end moment) capture {
 	between := t.newTurn(models.Between, moment{event: end.event, at: t.tracking.SnapshotAt})
-	captured := t.capture(between.StartSnapshot)
+	captured := t.capture(between.Workspace, between.StartSnapshot)
 	if len(captured.diff.Changes) > 0 {
 		t.apply(between, captured)
 		between.State, between.EndEvent, between.CompletedAt = models.TurnClosed, end.event, &end.at
@@ -64,6 +64,9 @@ func (t *tracker) setApart(end moment) capture {
 func (t *tracker) close(state models.TurnState, end moment) {
 	if t.missed(end.at) && end.event < t.lastMissedPrompt {
 		t.caveat(t.turn, "Viewport was not running when this turn ended, so changes that it made may be listed under a later turn.")
+		if t.turn.FileCount == 0 {
+			t.turn.Unavailable = "No snapshot was taken of them."
+		}
 		t.closeAtLastSnapshot(state, end)
 		return
 	}
