@@ -63,6 +63,13 @@ func (db *DB) CheckpointBefore(runID string, event int64) (*Checkpoint, error) {
 	return first[Checkpoint](query, "checkpoint")
 }
 
+// CheckpointEventAt gives the event of the newest checkpoint taken at or before a time, or 0.
+func (db *DB) CheckpointEventAt(runID string, at time.Time) (event int64, err error) {
+	query := db.read.Model(&Checkpoint{}).Select("event_id").Where("run_id = ? AND at <= ?", runID, at.UTC()).Order("at DESC").Limit(1)
+	err = failed("find the checkpoint", query.Scan(&event))
+	return event, err
+}
+
 // AddLineBlock stores a block of lines.
 func (db *DB) AddLineBlock(block *LineBlock) error {
 	return failed("store text", db.write.Create(block))
@@ -71,6 +78,20 @@ func (db *DB) AddLineBlock(block *LineBlock) error {
 // LineBlockAfter loads the block that holds the line after the given one.
 func (db *DB) LineBlockAfter(runID string, line int64) (*LineBlock, error) {
 	return first[LineBlock](db.read.Where("run_id = ? AND last_line > ?", runID, line).Order("last_line"), "later text")
+}
+
+// LineOfEvent gives the first line of the earliest block that an event or a later one wrote to, or 0.
+func (db *DB) LineOfEvent(runID string, event int64) (line int64, err error) {
+	query := db.read.Model(&LineBlock{}).Select("first_line").Where("run_id = ? AND last_event >= ?", runID, event).Order("last_event, id").Limit(1)
+	err = failed("find the event's text", query.Scan(&line))
+	return line, err
+}
+
+// StoredLines counts the lines that a run's blocks hold.
+func (db *DB) StoredLines(runID string) (count int64, err error) {
+	query := db.read.Model(&LineBlock{}).Select("coalesce(max(last_line), 0)").Where("run_id = ?", runID)
+	err = failed("count lines", query.Scan(&count))
+	return count, err
 }
 
 // AddHookReport stores a hook's report and notes that the run's hooks work.

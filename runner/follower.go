@@ -153,29 +153,34 @@ func (f *follower) giveWay(ctx context.Context) {
 	}
 }
 
-// save stores a checkpoint with the lines before it. A failure leaves both in memory for the next try.
+// save stores a checkpoint with the lines before it and their index. A failure leaves them in memory for the next try.
 func (f *follower) save(ctx context.Context, final bool) error {
 	// A checkpoint must never be ahead of the stored recording.
 	if err := f.live.log.FlushThrough(ctx, f.at.ID); err != nil {
 		return err
 	}
 	id := f.live.run.ID
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	// Only this goroutine changes the blocks, so it packs and stores them while others go on reading.
 	blocks := f.blocks
-	if final {
-		blocks = f.unstoredLocked()
-	}
-	packed := make([]*models.LineBlock, len(blocks))
+	var state []byte
+	f.withLock(func() {
+		if state = f.screen.Checkpoint(); final {
+			blocks = f.unstoredLocked()
+		}
+	})
+	packed, entries := make([]*models.LineBlock, len(blocks)), make([]*models.SearchEntry, len(blocks))
 	for i, block := range blocks {
-		packed[i] = block.Pack(id)
+		packed[i], entries[i] = block.Pack(id), block.TerminalEntry(f.live.run.Seq)
 	}
-	checkpoint := &models.Checkpoint{RunID: id, EventID: f.at.ID, At: f.at.At, Data: record.Compress(f.screen.Checkpoint())}
+	checkpoint := &models.Checkpoint{RunID: id, EventID: f.at.ID, At: f.at.At, Data: record.Compress(state)}
 	err := f.runner.DB.Tx(func(tx *models.DB) error {
 		for _, block := range packed {
 			if err := tx.AddLineBlock(block); err != nil {
 				return err
 			}
+		}
+		if err := tx.AddSearchEntries(entries...); err != nil {
+			return err
 		}
 		if err := tx.AddCheckpoint(checkpoint); err != nil || !final {
 			return err
@@ -183,7 +188,7 @@ func (f *follower) save(ctx context.Context, final bool) error {
 		return tx.UpdateRun(id, models.Run{ScreenDone: true}, "ScreenDone")
 	})
 	if f.unsaved = 0; err == nil {
-		f.blocks = nil
+		f.withLock(func() { f.blocks = nil })
 	}
 	if final {
 		return err

@@ -13,34 +13,32 @@ import (
 // For an active run it first lets the screen reach the present; the last lines may still change.
 func (r *Runner) Text(ctx context.Context, id string, after int64) iter.Seq2[*record.Block, error] {
 	return func(yield func(*record.Block, error) bool) {
-		var unstored []*record.Block
-		if live := r.findLive(id); live != nil {
-			if err := live.follower.catchUp(ctx, live.log.Last()); err != nil {
-				yield(nil, err)
-				return
-			}
-			live.follower.withLock(func() { unstored = live.follower.unstoredLocked() })
+		text, _ := r.Lines(ctx, id)
+		if err := ctx.Err(); err != nil {
+			yield(nil, err)
+			return
 		}
-		for len(unstored) == 0 || after+1 < unstored[0].First {
-			stored, err := r.DB.LineBlockAfter(id, after)
-			if models.NotFound.Is(err) {
-				break
-			}
-			var block *record.Block
-			if err == nil {
-				block, err = record.UnpackBlock(stored)
-			}
-			if !yield(block, err) || err != nil {
+		for line := after + 1; ; {
+			block, err := text.BlockAt(line)
+			if models.NotFound.Is(err) || !yield(block, err) || err != nil {
 				return
 			}
-			after = block.Last()
-		}
-		for _, block := range unstored {
-			if block.Last() > after && !yield(block, nil) {
-				return
-			}
+			line = block.Last() + 1
 		}
 	}
+}
+
+// Lines opens a run's readable text for reading at any place. It lets the screen of an active run reach the present,
+// and reports false if ctx ended first; the text then goes as far as the screen has come.
+func (r *Runner) Lines(ctx context.Context, id string) (text *record.Text, current bool) {
+	text = &record.Text{DB: r.DB, RunID: id}
+	live := r.findLive(id)
+	if live == nil {
+		return text, true
+	}
+	err := live.follower.catchUp(ctx, live.log.Last())
+	live.follower.withLock(func() { text.Unstored = live.follower.unstoredLocked() })
+	return text, err == nil
 }
 
 // Screen gives what an active run's terminal shows. It reports false unless that is the very present.
