@@ -9,5 +9,10 @@ func (s *Server) decisionRoutes() []route {
 		{post, "/api/turns/:turn/reopen", operator, onTurn(s, s.reopen)},
 		{post, "/api/turns/:turn/undo", operator, onTurn(s, s.Review.Undo)},
 		{post, "/api/turns/:turn/redo", operator, onTurn(s, s.Review.Redo)},
+		{get, "/api/runs/:run/worktree", operator, s.showWorktree},
+		{post, "/api/runs/:run/worktree/ready", operator, s.worktreeReady},
+		{post, "/api/runs/:run/worktree/commit", operator, s.commitWorktree},
+		{post, "/api/runs/:run/worktree/merge", operator, s.mergeWorktree},
+		{post, "/api/runs/:run/worktree/remove", operator, s.removeWorktree},
 	}
 }

@@ -35,14 +35,14 @@ func (s *Server) changeRegions(id string, query url.Values) []region {
 	var window turnWindow
 	window.after, _ = strconv.ParseInt(query.Get("after"), 10, 64) // anything else shows the newest turns
 	window.only, _ = strconv.ParseInt(query.Get("only"), 10, 64)
-	return []region{{
+	return append([]region{{
 		id: "changes", on: []feed.Topic{{Kind: feed.Run, ID: id}, {Kind: feed.Turn, ID: id}},
 		ticks: true, // and files change on disk unannounced
 		view: s.ofRun(id, func(run *models.Run) (templ.Component, error) {
 			changes, err := s.changes(run, window)
 			return views.ChangeList(changes), err
 		}),
-	}}
+	}}, s.worktreeRegions(id)...)
 }
 
 func (s *Server) changes(run *models.Run, window turnWindow) (views.Changes, error) {

@@ -89,7 +89,14 @@ type Worktree struct {
 	Dir    string `json:"dir"`
 	Branch string `json:"branch"`
 	Base   string `json:"base"`
+
+	Setup   Optional `json:"setup"` // the command that prepares it
+	Ready   bool     `json:"ready"` // that command has succeeded, or there is none
+	Removed bool     `json:"removed"`
 }
+
+// SettingUp reports whether the run's own command has yet to start, because its worktree is not ready.
+func (r *Run) SettingUp() bool { return r.Worktree != nil && !r.Worktree.Ready }
 
 // Active reports whether the run's command may still be alive.
 func (r *Run) Active() bool { return r.EndedAt == nil }

@@ -54,6 +54,9 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 		return nil, err
 	}
 	if err := r.admit(run); err != nil {
+		if run.Worktree != nil {
+			err = errors.Join(err, checkoutOf(run).Remove(ctx, true))
+		}
 		return nil, err
 	}
 	defer r.Feed.Publish(feed.Run, run.ID)
@@ -105,6 +108,16 @@ func (r *Runner) plan(ctx context.Context, launch Launch) (*models.Run, hold.Spe
 	place := workspace.Locate(ctx, spec.Cwd)
 	run.Cwd, run.Workspace, run.Branch = spec.Cwd, place.Root, models.Optional(place.Branch)
 	run.Name = cmp.Or(launch.Name, defaultName(run.Command))
+	if launch.Worktree {
+		if err := r.addWorktree(ctx, run, place); err != nil {
+			return nil, spec, err
+		}
+		spec.Cwd, env["PWD"] = run.Cwd, run.Cwd
+		// A program that is named by a relative path is the worktree's own, if it has one.
+		if path, err := findProgram(spec.Args[0], spec.Cwd, env); err == nil {
+			spec.Path = path
+		}
+	}
 	run.EnvKeys, run.Secrets, spec.Env = env.keys(), env.secrets(r.Key), env.list()
 	return run, spec, nil
 }
@@ -136,6 +149,10 @@ func (r *Runner) spawn(ctx context.Context, run *models.Run, spec hold.Spec) err
 			return err
 		}
 		spec.Args, spec.Env = hooked.Args, hooked.Env
+	}
+	if run.SettingUp() {
+		wrapper := []string{r.Executable, SetupCommand, string(r.Config.Dir), run.Workspace, string(run.Worktree.Setup), spec.Path}
+		spec.Path, spec.Args = r.Executable, append(wrapper, spec.Args...)
 	}
 	if err := r.Prepare(ctx, run); err != nil {
 		return err

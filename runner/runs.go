@@ -92,6 +92,9 @@ func (r *Runner) Delete(ctx context.Context, id string) error {
 	if run.Active() {
 		return models.Conflict.Errorf("active", "Run %s is still %s. Kill it before deleting it.", id, run.Status)
 	}
+	if err := r.dropWorktree(ctx, run); err != nil {
+		return err
+	}
 	if err := r.Forget(ctx, run); err != nil {
 		return err
 	}

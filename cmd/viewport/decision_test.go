@@ -10,7 +10,9 @@ import (
 	"viewport/models"
 )
 
-func cardAPI(turn models.Turn, action string) string { return fmt.Sprint("/api/turns/", turn.ID, action) }
+func cardAPI(turn models.Turn, action string) string {
+	return fmt.Sprint("/api/turns/", turn.ID, action)
+}
 
 // decideTurn takes an action that must succeed, and gives the turn as it then stands.
 func (w *world) decideTurn(turn models.Turn, action string, body any) models.Turn {

@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(), runCommand(), attachCommand(), listCommand(), statusCommand(), openCommand(), tokenCommand(),
 		stopCommand(), restartCommand(), versionCommand(), hookCommand(), holdCommand(), scriptedAgentCommand(),
+		demoCommand(), setupCommand(),
 	)
 	return root
 }

@@ -23,13 +23,14 @@ const (
 
 // Config holds the settings.
 type Config struct {
-	Dir          Dir      `json:"-"`
-	Token        string   `json:"-"`
-	Host         string   `json:"host,omitempty"`
-	Port         *int     `json:"port,omitempty"` // nil is DefaultPort, or any free port if that is busy
-	RequireToken bool     `json:"requireToken,omitempty"`
-	AllowedHosts []string `json:"allowedHosts,omitempty"`
-	MaxRuns      int      `json:"maxRuns,omitempty"`
+	Dir          Dir       `json:"-"`
+	Token        string    `json:"-"`
+	Host         string    `json:"host,omitempty"`
+	Port         *int      `json:"port,omitempty"` // nil is DefaultPort, or any free port if that is busy
+	RequireToken bool      `json:"requireToken,omitempty"`
+	AllowedHosts []string  `json:"allowedHosts,omitempty"`
+	MaxRuns      int       `json:"maxRuns,omitempty"`
+	Worktrees    Worktrees `json:"worktrees,omitzero"`
 }
 
 // Load reads the settings from the environment and from config.json in the data folder.

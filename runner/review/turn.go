@@ -6,11 +6,17 @@ import (
 	"viewport/models"
 )
 
+// A turn with one of these caveats and no files cannot be said to have changed nothing.
+const (
+	missedIntoEarlier = "Viewport was not running when this turn began, so changes that it made may be listed under an earlier turn."
+	missedIntoLater   = "Viewport was not running when this turn ended, so changes that it made may be listed under a later turn."
+)
+
 // begin takes the run's first snapshot. A command with no hooks is one turn, from here.
 func (t *tracker) begin() {
 	first := t.capture(t.run.Workspace, nil)
 	t.remember(first)
-	if t.adapter != nil {
+	if t.adapter != nil || t.run.SettingUp() {
 		return
 	}
 	t.openAtLastSnapshot(models.FromCut, moment{at: t.run.StartedAt})
@@ -24,7 +30,11 @@ func (t *tracker) begin() {
 func (t *tracker) open(origin models.Origin, start moment) {
 	if t.missed(start.at) {
 		t.openAtLastSnapshot(origin, start)
-		t.caveat(t.turn, "Viewport was not running when this turn began, so earlier changes may be listed here.")
+		if t.tracking.SnapshotAt.After(start.at) {
+			t.caveat(t.turn, missedIntoEarlier)
+		} else {
+			t.caveat(t.turn, "Viewport was not running when this turn began, so earlier changes may be listed here.")
+		}
 		return
 	}
 	captured := t.setApart(start)
@@ -55,6 +65,9 @@ func (t *tracker) setApart(end moment) capture {
 	if len(captured.diff.Changes) > 0 {
 		t.apply(between, captured)
 		between.State, between.EndEvent, between.CompletedAt = models.TurnClosed, end.event, &end.at
+		if t.run.SettingUp() {
+			between.Message = "The worktree's set-up command changed these files."
+		}
 	}
 	t.remember(captured)
 	return captured
@@ -63,10 +76,7 @@ func (t *tracker) setApart(end moment) capture {
 // close ends the open turn at a new snapshot.
 func (t *tracker) close(state models.TurnState, end moment) {
 	if t.missed(end.at) && end.event < t.lastMissedPrompt {
-		t.caveat(t.turn, "Viewport was not running when this turn ended, so changes that it made may be listed under a later turn.")
-		if t.turn.FileCount == 0 {
-			t.turn.Unavailable = "No snapshot was taken of them."
-		}
+		t.caveat(t.turn, missedIntoLater)
 		t.closeAtLastSnapshot(state, end)
 		return
 	}
@@ -80,6 +90,10 @@ func (t *tracker) close(state models.TurnState, end moment) {
 
 func (t *tracker) closeAtLastSnapshot(state models.TurnState, end moment) {
 	t.endCalls(end.at)
+	displaced := slices.Contains(t.turn.Caveats, missedIntoEarlier) || slices.Contains(t.turn.Caveats, missedIntoLater)
+	if displaced && t.turn.FileCount == 0 && t.turn.Unavailable == "" {
+		t.turn.Unavailable = "No snapshot sets them apart from those of another turn."
+	}
 	t.turn.State, t.turn.EndEvent, t.turn.CompletedAt = state, end.event, &end.at
 	t.touch(t.turn)
 	t.turn, t.asking, t.refresh.wanted = nil, false, false
@@ -104,7 +118,7 @@ func (t *tracker) cut() *models.Turn {
 func (t *tracker) finish() {
 	t.tracking.Done = true
 	end := moment{event: t.run.LastEvent, at: *t.run.EndedAt}
-	if t.turn == nil && !t.run.HooksSeen && t.run.Status != models.Failed {
+	if t.turn == nil && !t.run.HooksSeen && t.run.Status != models.Failed && !t.run.SettingUp() {
 		t.openAtLastSnapshot(models.FromCut, moment{at: t.tracking.SnapshotAt})
 	}
 	switch {
