@@ -17,13 +17,18 @@ import (
 	"viewport/runner/agent/agenttest"
 )
 
+// allowInTerminal accepts the permission dialog, if one is up. Codex holds its dialog back while keys keep coming.
+func (w agentWorld) allowInTerminal(term *terminal) {
+	if dialog := w.observe(term).Dialog; dialog != nil && dialog.Kind == agent.PermissionDialog && len(dialog.Options) > 0 {
+		term.send("\r")
+	}
+}
+
 // allowUntil accepts the agent's own dialogs in the local terminal until a turn is over.
 func (w agentWorld) allowUntil(run testRun, term *terminal, number int) models.Turn {
 	w.t.Helper()
 	eventually(w.t, fmt.Sprint("the end of turn ", number), func() bool {
-		if w.observe(term).State == agent.Blocked {
-			term.send("\r")
-		}
+		w.allowInTerminal(term)
 		turns := run.turns().Turns
 		return len(turns) >= number && turns[number-1].State != models.TurnOpen
 	})
@@ -70,7 +75,8 @@ func TestRealAgentsGiveExactCards(t *testing.T) {
 		b.press("zebra-two")
 		b.awaitScreen("zebra-two")
 		eventually(t, "Enter to submit the prompt", func() bool {
-			b.press(kb.Enter) // straight after typing, some agents take it for part of a paste
+			time.Sleep(300 * time.Millisecond) // Codex and Gemini take an Enter that follows a key at once for part of a paste
+			b.press(kb.Enter)
 			return len(run.turns().Turns) == 2
 		})
 		second := w.allowUntil(run, term, 2)
@@ -112,9 +118,7 @@ func TestRealInterruptEndsTheTurn(t *testing.T) {
 		run, term := w.launch()
 		w.say(term, "zebra-one")
 		eventually(t, "the model to hold", func() bool {
-			if w.observe(term).State == agent.Blocked {
-				term.send("\r")
-			}
+			w.allowInTerminal(term)
 			select {
 			case <-gate.Reached:
 				return true
@@ -142,9 +146,7 @@ func TestRealSubagentsWorkIsTheAgents(t *testing.T) {
 		w.say(term, "zebra-parent")
 		var files []string
 		eventually(t, "the child's file on a closed card", func() bool {
-			if w.observe(term).State == agent.Blocked {
-				term.send("\r")
-			}
+			w.allowInTerminal(term)
 			files = nil
 			for _, turn := range run.turns().Turns {
 				if turn.State == models.TurnOpen {
