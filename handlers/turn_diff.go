@@ -1,9 +1,21 @@
 package handlers
 
 import (
+	"cmp"
+	"path"
+	"strconv"
+
 	"github.com/gofiber/fiber/v2"
 
+	"viewport/models"
+	"viewport/runner/diff"
 	"viewport/views"
+)
+
+const (
+	layoutCookie = "viewport_split_diff"
+	// An SVG can hold script. Opened by itself, it gets no origin, runs nothing and loads nothing.
+	imagePolicy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 )
 
 // moreFiles gives the next rows of a card with many files.
@@ -19,18 +31,116 @@ func (s *Server) moreFiles(c *fiber.Ctx) error {
 	return render(c, views.FileRows(turn, int(min(page.cursor, int64(len(turn.Files))))))
 }
 
-func (s *Server) fileDiff(c *fiber.Ctx) error {
+// fileSource finds the file that a request names, and the workspace that keeps its content.
+type fileSource func(*fiber.Ctx) (file views.DiffFile, workspace string, err error)
+
+func (s *Server) turnFile(c *fiber.Ctx) (views.DiffFile, string, error) {
+	id, err := turnID(c)
+	if err != nil {
+		return views.DiffFile{}, "", err
+	}
+	turn, file, err := s.Runner.DB.TurnFile(id, c.Params("file"))
+	if err != nil {
+		return views.DiffFile{}, "", err
+	}
+	turn.Comments, err = s.Runner.DB.Comments(id)
+	return views.FileOfTurn(turn, file), turn.Workspace, err
+}
+
+// asShown finds a file, and refuses one that has changed since its row was drawn: parts of two versions must never be mixed.
+func (find fileSource) asShown(c *fiber.Ctx) (views.DiffFile, string, error) {
+	file, workspace, err := find(c)
+	if digest := c.Query("digest"); err == nil && digest != "" && digest != file.Digest {
+		err = models.Conflict.Errorf("stale", "This file has changed since it was listed. Load the page again.")
+	}
+	return file, workspace, err
+}
+
+// fileDiff gives the start of a file's diff or, if the query names rows, a further part of it.
+func (s *Server) fileDiff(find fileSource) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		request, err := partRequest(c)
+		if err != nil {
+			return err
+		}
+		file, workspace, err := find.asShown(c)
+		if err != nil {
+			return err
+		}
+		lines, err := s.Review.Diff(s.ctx, workspace, file.TurnFile)
+		if err != nil {
+			return err
+		}
+		var part diff.Part
+		var notes []string
+		if lines != nil {
+			request.Pinned = file.Commented()
+			part, notes = lines.Part(request), lines.Notes()
+		}
+		if request.Within.To > 0 {
+			return render(c, views.DiffPart(file, part))
+		}
+		return render(c, views.FileDiff(file, part, notes, c.Cookies(layoutCookie) == "true"))
+	}
+}
+
+func partRequest(c *fiber.Ctx) (diff.Request, error) {
+	var rows [4]int
+	for i, name := range []string{"from", "to", "show", "showTo"} {
+		value, err := number(name, c.Query(name), 0)
+		if err != nil {
+			return diff.Request{}, err
+		}
+		rows[i] = int(value)
+	}
+	return diff.Request{Within: diff.Range{From: rows[0], To: rows[1]}, Reveal: diff.Range{From: rows[2], To: rows[3]}}, nil
+}
+
+func (s *Server) fileImage(find fileSource) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		file, workspace, err := find.asShown(c)
+		if err != nil {
+			return err
+		}
+		side := cmp.Or(c.Query("side"), models.NewSide)
+		mediaType := file.ImageType(side)
+		if mediaType == "" {
+			return models.NotFound.Errorf("not_found", "That side of this file is no image.")
+		}
+		content, err := s.Review.Content(s.ctx, workspace, file.Side(side))
+		if err != nil {
+			return err
+		}
+		offerFile(c, path.Base(file.Path), mediaType)
+		c.Set(fiber.HeaderContentSecurityPolicy, imagePolicy)
+		return c.Send(content)
+	}
+}
+
+func (s *Server) markViewed(c *fiber.Ctx) error {
 	id, err := turnID(c)
 	if err != nil {
 		return err
 	}
-	turn, file, err := s.Runner.DB.TurnFile(id, c.Params("file"))
+	request, err := bind[struct {
+		Digest string `json:"digest" form:"digest"`
+		Viewed *bool  `json:"viewed" form:"viewed"`
+	}](c)
+	if err == nil {
+		err = s.Review.MarkViewed(id, c.Params("file"), request.Digest, request.Viewed == nil || *request.Viewed)
+	}
+	return acknowledge(c, fiber.StatusOK, err)
+}
+
+// switchLayout takes the layout that a page shows, and gives it the other. The browser keeps the choice.
+func switchLayout(c *fiber.Ctx) error {
+	shown, err := bind[struct {
+		Split bool `json:"split" form:"split"`
+	}](c)
 	if err != nil {
 		return err
 	}
-	hunks, err := s.Review.Hunks(s.ctx, turn, file)
-	if err != nil {
-		return err
-	}
-	return render(c, views.FileDiff(file, hunks))
+	const year = 365 * 24 * 60 * 60
+	c.Cookie(&fiber.Cookie{Name: layoutCookie, Value: strconv.FormatBool(!shown.Split), Path: "/", MaxAge: year, HTTPOnly: true})
+	return render(c, views.SwitchLayout(!shown.Split))
 }

@@ -58,6 +58,9 @@ type Turn struct {
 	Added     int        `json:"added"`
 	Removed   int        `json:"removed"`
 
+	Comments    []Comment    `json:"-"`
+	ViewedMarks []ViewedMark `json:"-"`
+
 	Unavailable     Optional   `json:"unavailable"` // why the changes are not known
 	Caveats         []string   `json:"caveats,omitempty" gorm:"serializer:json"`
 	Omitted         []Omission `json:"omitted,omitempty" gorm:"serializer:json"`
@@ -122,7 +125,8 @@ func (db *DB) SaveTurn(turn *Turn) error {
 
 func withDetail(query *gorm.DB) *gorm.DB {
 	return query.Preload("Files", func(q *gorm.DB) *gorm.DB { return q.Order("path") }).
-		Preload("Calls", func(q *gorm.DB) *gorm.DB { return q.Order("id") })
+		Preload("Calls", func(q *gorm.DB) *gorm.DB { return q.Order("id") }).
+		Preload("Comments", inReadingOrder).Preload("ViewedMarks")
 }
 
 // Turn loads a turn with its files and calls.
@@ -138,6 +142,17 @@ func (db *DB) OpenTurn(runID string) (*Turn, error) {
 // Turns lists a run's turns after an id, oldest first, with their files and calls.
 func (db *DB) Turns(runID string, after int64, limit int) ([]Turn, error) {
 	return all[Turn](withDetail(db.read).Where("run_id = ? AND id > ?", runID, after).Order("id").Limit(limit), "turns")
+}
+
+// TurnsWithFiles lists a run's turns after an id, oldest first, with their files alone.
+func (db *DB) TurnsWithFiles(runID string, after int64, limit int) ([]Turn, error) {
+	query := db.read.Preload("Files").Omit("prompt", "message", "start_snapshot", "end_snapshot")
+	return all[Turn](query.Where("run_id = ? AND id > ?", runID, after).Order("id").Limit(limit), "turns")
+}
+
+// LastApproved loads a run's newest approved turn, without its files and calls.
+func (db *DB) LastApproved(runID string) (*Turn, error) {
+	return first[Turn](db.read.Where("run_id = ? AND review = ?", runID, Approved).Order("id DESC"), "approved turn")
 }
 
 // TurnBack gives the id of the turn that lies count turns before another, or before the newest if from is 0.
