@@ -104,13 +104,22 @@ Comment: Name these.`)
 	wantEqual(t, "sent", fmt.Sprint(sent), "[true true false]")
 }
 
+func TestUnsentCommentsGoWithADecision(t *testing.T) {
+	w := servedWorld(t)
+	run := w.scripted()
+	turn := run.turn("write a.txt one")
+	w.ok("POST", fmt.Sprint("/api/turns/", turn.ID, "/comments"), object{"path": "a.txt", "line": 1, "body": "Too few."})
+	w.ok("POST", fmt.Sprint("/api/turns/", turn.ID, "/reject"), object{"digest": turn.Digest, "reason": "Try again."})
+	wantText(t, run.awaitTurn(2).Prompt, "Try again.", "In a.txt, line 1:", "Too few.")
+}
+
 func TestTurnsAreAddedUpHonestly(t *testing.T) {
 	w := servedWorld(t)
 	run := w.scripted()
 	wantText(t, w.page("/runs/"+run.id+"/diff?since=approved").Text(), "No net change", "no turn is approved yet")
 	first := run.turn("write a.txt one", "write scratch.txt x")
 	w.sh("echo mine >> a.txt; echo mine > notes.txt")
-	run.turn("shell echo two >> a.txt; rm scratch.txt", "write b.txt bee")
+	second := run.turn("shell echo two >> a.txt; rm scratch.txt", "write b.txt bee")
 	spanOf := func(query string) (span review.Span, files string) {
 		span = decode[review.Span](t, w.ok("GET", run.api("/diff"+query), nil))
 		return span, filesOf(models.Turn{Files: span.Files})
@@ -122,5 +131,11 @@ func TestTurnsAreAddedUpHonestly(t *testing.T) {
 	w.write("../run.patch", w.ok("GET", run.api("/patch"), nil))
 	wantEqual(t, "the patched clone", strings.TrimSpace(w.sh("git clone -q . ../copy && cd ../copy && git apply ../run.patch && cat a.txt b.txt")), "one\nmine\ntwo\nbee")
 	wantRefusal(t, w.call("GET", run.api("/diff?since=ever"), nil), 400, "bad_query")
-	_ = first
+
+	w.ok("POST", fmt.Sprint("/api/turns/", first.ID, "/approve"), object{"digest": first.Digest})
+	w.ok("POST", fmt.Sprint("/api/turns/", second.ID, "/undo"), object{"paths": []string{"b.txt"}})
+	since, files := spanOf("?since=approved")
+	wantEqual(t, "files since the approval", files, "modified shell a.txt, deleted shell scratch.txt")
+	wantText(t, strings.Join(since.Caveats, "\n"), "Undone changes are left out: turn 2.")
+	wantText(t, w.page("/runs/"+run.id+"/diff/files/"+since.Files[0].Key+"?since=approved").Find(".add").Text(), "two")
 }

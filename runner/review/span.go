@@ -89,10 +89,10 @@ func (s *Span) File(key string) (*models.TurnFile, error) {
 
 // standingFiles lists what the agent changed in a turn, less what was undone.
 func standingFiles(turn *models.Turn) []models.TurnFile {
-	if turn.Origin == models.Between || turn.Review == models.Undone || turn.Unavailable != "" {
+	if turn.Origin == models.Between || turn.Unavailable != "" {
 		return nil
 	}
-	return turn.Files
+	return slices.DeleteFunc(slices.Clone(turn.Files), func(file models.TurnFile) bool { return file.Undone })
 }
 
 func spanCaveats(turns []models.Turn, mixed int) []string {
