@@ -1,18 +1,20 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"viewport/runner"
 	"viewport/runner/agent"
 	"viewport/runner/demo"
 	"viewport/runner/hold"
 	"viewport/runner/review"
 )
+
+// exitBlocksTool is the status with which a hook stops a tool in every agent. They give its stderr to the model.
+const exitBlocksTool exitStatus = 2
 
 func hookCommand() *cobra.Command {
 	return &cobra.Command{
@@ -22,11 +24,11 @@ func hookCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("there is no adapter for the agent %q", args[0])
 			}
-			payload, err := io.ReadAll(io.LimitReader(os.Stdin, hold.MaxPayload+1))
-			if err != nil {
-				return err
+			answer, err := review.CallHook(cmd.Context(), adapter, os.Stdin)
+			if errors.Is(err, review.ErrUnreadable) {
+				fmt.Fprintln(os.Stderr, err)
+				return exitBlocksTool
 			}
-			answer, err := review.CallHook(cmd.Context(), adapter, os.Getenv(runner.EnvRunDir), payload)
 			if err != nil {
 				// Agents read some exit codes as a denial, and trouble here must not hold up their work.
 				fmt.Fprintln(os.Stderr, "viewport: the hook's report was not recorded:", err)

@@ -34,11 +34,11 @@ func (t *tracker) onToolCall(r report) {
 		t.openUnprompted(r)
 	}
 	call := t.addCall(r)
-	if t.missed(r.at) || !writes(r.Tool) {
+	if t.missed(r.at) && !t.run.Review || !writes(r.Tool) {
 		return
 	}
 	t.trackIgnored(call.Files)
-	if time.Since(r.at) > hookPatience {
+	if !t.run.Review && time.Since(r.at) > hookPatience {
 		t.caveat(t.turn, "A tool ran before a snapshot was finished, so some of its changes may be missing here.")
 	}
 }
@@ -81,7 +81,6 @@ func (t *tracker) touchCall(index int) *models.ToolCall {
 }
 
 func (t *tracker) onToolResult(r report) {
-	t.asking = false
 	if t.turn == nil {
 		if !writes(r.Tool) {
 			return

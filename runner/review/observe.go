@@ -50,14 +50,21 @@ func (t *tracker) observe() {
 		t.watch.again()
 		return
 	}
+	t.read(current)
+	t.resendReplies()
+	t.followHooks()
+	t.noticeInterrupt()
+	t.noticeMissingHooks()
+	t.followDialog()
+}
+
+func (t *tracker) read(current agent.Screen) {
 	seen := t.adapter.Observe(current)
 	if seen.State != t.watch.seen.State {
-		t.asking = t.asking && t.watch.seen.State != agent.Blocked
 		t.watch.since = time.Now()
 	}
 	t.watch.seen = seen
-	t.noticeInterrupt()
-	t.noticeMissingHooks()
+	t.asks.dialog.see(seen.Dialog, current)
 }
 
 // refreshHookless spends at most a tenth of the time on snapshots.
@@ -86,6 +93,7 @@ func (t *tracker) noticeInterrupt() {
 		return
 	}
 	t.close(models.TurnInterrupted, t.now())
+	t.workEnded("", true)
 }
 
 // noticeMissingHooks falls back to one long turn when an agent is at work and no hook has reported.
@@ -107,7 +115,7 @@ func (t *tracker) activity() models.Activity {
 	switch {
 	case t.adapter == nil:
 		return ""
-	case t.asking || state == agent.Blocked:
+	case len(t.asks.pending) > 0:
 		return models.Waiting
 	case t.turn != nil && t.turn.Origin != models.FromCut, t.tracking.Cursor == 0 && state == agent.Working:
 		return models.Working
@@ -120,6 +128,10 @@ func (t *tracker) activity() models.Activity {
 func (t *tracker) problem() models.Optional {
 	if t.adapter == nil || t.tracking.Cursor > 0 || t.turn == nil {
 		return ""
+	}
+	if t.run.Review {
+		return models.Optional("Review mode is not protecting this run: " + t.adapter.Name() + "'s hooks have not reported, " +
+			"so its tools run unasked. Kill it, and check that its settings allow hooks.")
 	}
 	return models.Optional(t.adapter.Name() + "'s hooks have not reported, so its turns cannot be told apart. " +
 		"Check that its settings allow hooks.")

@@ -9,7 +9,7 @@ import (
 	"viewport/runner/agent"
 )
 
-// handle is the step for one report. A waiting hook is released once the step is committed.
+// handle is the step for one report. A waiting hook is released once the step is committed, unless it waits for a person.
 func (t *tracker) handle(r report) error {
 	t.tracking.Cursor, t.lastReportAt = r.id, r.at
 	if r.SubagentID == "" {
@@ -23,8 +23,6 @@ func (t *tracker) handle(r report) error {
 		t.onToolCall(r)
 	case agent.ToolResult:
 		t.onToolResult(r)
-	case agent.Permission:
-		t.asking = true
 	case agent.Stop:
 		t.onStop(r)
 	case agent.SubagentStop:
@@ -34,11 +32,12 @@ func (t *tracker) handle(r report) error {
 			t.close(models.TurnInterrupted, r.moment())
 		}
 	}
+	held := t.askOnReport(r)
 	answer := t.steerOnReport(r)
 	if err := t.commit(); err != nil {
 		return err
 	}
-	if waits(r.Event) || carriesSteers(r.Event, t.run.PipedInput) {
+	if !held && (waits(r.Event) || r.Kind == agent.Permission || carriesSteers(r.Event, t.run.PipedInput)) {
 		_ = t.runner.Reply(t.runID, r.id, t.adapter.Answer(r.Event, answer)) // the hook or the run may be gone
 	}
 	return nil

@@ -50,7 +50,8 @@ type state struct {
 	// lastMissedPrompt is the newest prompt that was reported while no server ran.
 	lastMissedPrompt int64
 	lastReportAt     time.Time
-	asking           bool // the agent has asked for permission, and nothing shows that it has an answer
+	asking           bool // an approval is pending, or a dialog has been announced
+	asks             askState
 	refresh          refresher
 	watch            screenWatch
 	steers           steerState
@@ -133,7 +134,7 @@ func (t *tracker) load() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := t.loadSteers(); err != nil {
+	if err := errors.Join(t.loadAsks(), t.loadSteers()); err != nil {
 		return err
 	}
 	defer t.markBegun()
@@ -157,8 +158,13 @@ func (t *tracker) follow(changed *feed.Listener) (err error) {
 			}
 			if !t.run.Active() {
 				t.finish()
+				t.finishAsks()
 				t.finishSteers()
 				return t.commit()
+			}
+			t.followHooks()
+			if err := t.commit(); err != nil {
+				return err
 			}
 		}
 		t.startRefresh()
@@ -248,6 +254,7 @@ func (t *tracker) commit() error {
 	if err := t.ctx.Err(); err != nil {
 		return err // the step's snapshots were cut short, and must not be stored as failures
 	}
+	t.noteAsking()
 	unsaved, run := t.unsaved, *t.run
 	run.Activity, run.Problem = t.activity(), t.problem()
 	runChanged := run.Active() && (run.Activity != t.run.Activity || run.Problem != t.run.Problem)
