@@ -62,7 +62,7 @@ func (w *world) ruleOn(approval models.Approval, decision string, more ...any) {
 // rulings lists the run's record of decisions as "action by device".
 func (r testRun) rulings() string {
 	r.t.Helper()
-	db, err := models.Open(r.data.Join("viewport.db"))
+	db, err := models.Open(r.data.Join("viewport.sqlite"))
 	must(r.t, err)
 	defer db.Close()
 	decisions, err := db.Decisions(r.id, 0, 100)

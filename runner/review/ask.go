@@ -16,7 +16,7 @@ const ApprovalsChanged feed.Kind = "approval"
 type ask struct {
 	*models.Approval
 	event agent.Event // empty for a dialog that only the screen shows
-	shown bool        // its dialog has been seen
+	shown bool        // its dialog has been seen, or came while no server ran
 }
 
 // askState is what a run's agent waits for.
@@ -41,7 +41,7 @@ func (t *tracker) loadAsks() error {
 		return err
 	}
 	for _, approval := range approvals {
-		a := &ask{Approval: &approval}
+		a := &ask{Approval: &approval, shown: true}
 		if a.EventID != 0 {
 			stored, err := t.db.HookReports(t.runID, a.EventID-1, 1)
 			if err != nil {
@@ -86,8 +86,8 @@ func (t *tracker) hold(r report, via models.Via) {
 	}
 }
 
-func (t *tracker) addAsk(r report, via models.Via, dialog *agent.Dialog) *ask {
-	a := &ask{event: r.Event, Approval: &models.Approval{
+func (t *tracker) addAsk(r report, via models.Via, dialog *agent.Dialog) {
+	a := &ask{event: r.Event, shown: t.missed(r.at), Approval: &models.Approval{
 		RunID: t.runID, EventID: r.id, Via: via, State: models.ApprovalPending, CreatedAt: r.at,
 	}}
 	if t.turn != nil {
@@ -96,7 +96,6 @@ func (t *tracker) addAsk(r report, via models.Via, dialog *agent.Dialog) *ask {
 	t.describe(a, dialog)
 	t.asks.pending = append(t.asks.pending, a)
 	t.saveAsk(a)
-	return a
 }
 
 func (t *tracker) saveAsk(a *ask) {

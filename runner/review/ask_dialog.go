@@ -56,15 +56,15 @@ func (t *tracker) followDialog() {
 		t.withoutDialog()
 		return
 	}
-	if time.Since(t.asks.dialog.since) < steadyAfter {
-		t.watch.again()
-		return
-	}
 	card := t.keysCard()
 	if t.belongsToHook(dialog) {
 		if card != nil {
 			t.withdraw(card, models.ApprovalExpired)
 		}
+		return
+	}
+	if time.Since(t.asks.dialog.since) < steadyAfter {
+		t.watch.again()
 		return
 	}
 	at := t.announcementOf(dialog)
