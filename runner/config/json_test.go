@@ -1,0 +1,28 @@
+package config
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf16"
+)
+
+func TestJSONAsPeopleSaveIt(t *testing.T) {
+	const clean = "{\n  \"maxRuns\": 3\n}\n"
+	wide := "\xff\xfe"
+	for _, unit := range utf16.Encode([]rune(clean)) {
+		wide += string([]byte{byte(unit), byte(unit >> 8)})
+	}
+	for _, text := range []string{clean, "\ufeff" + clean, wide, strings.ReplaceAll(clean, "\n", "\r\n"), "\n\n" + strings.ToUpper(clean) + "\n"} {
+		var got Config
+		if err := DecodeJSON([]byte(text), &got); err != nil || got.MaxRuns != 3 {
+			t.Errorf("%q: got %d, %v", text, got.MaxRuns, err)
+		}
+	}
+	for text, cause := range map[string]string{
+		"{\n\"maxRuns\": \"3\"}": `line 2: "maxRuns" cannot be a string`, "{}\n{}": "more text follows", `{"max_runs": 3}`: "max_runs",
+	} {
+		if err := DecodeJSON([]byte(text), &Config{}); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %v, want %s", text, err, cause)
+		}
+	}
+}
