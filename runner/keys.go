@@ -38,17 +38,13 @@ func (r *Runner) Press(ctx context.Context, id, key string) error {
 	})
 }
 
-// InputScreen gives an active run's screen with its cursor, once all output so far is drawn on it.
+// InputScreen gives an active run's screen, once all output so far is drawn on it.
 func (r *Runner) InputScreen(ctx context.Context, id string) (current agent.Screen, err error) {
 	err = r.control(id, func(live *liveRun) error {
 		if err := live.follower.catchUp(ctx, live.log.Last()); err != nil {
 			return err
 		}
-		view := live.view()
-		current = agent.Screen{
-			Title: view.Title, Status: view.Status, Rows: view.Rows, BracketedPaste: view.BracketedPaste,
-			CursorRow: view.CursorRow, CursorCol: view.CursorCol,
-		}
+		current, _ = r.Screen(id) // an agent that animates is never quite caught up with
 		return nil
 	})
 	return current, err

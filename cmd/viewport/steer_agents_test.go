@@ -16,7 +16,7 @@ import (
 func longSteer(end string) string {
 	var text strings.Builder
 	for i := 0; text.Len() < 20_000; i++ {
-		fmt.Fprintf(&text, "Line %d of a long prompt has 漢字, \"quotes\", $HOME and <tags> in it, and goes on for a while.\n", i)
+		fmt.Fprintf(&text, "Line %d of a long prompt has 漢字, \"quotes\" and $HOME in it, and goes on for a while.\n", i)
 	}
 	return text.String() + end
 }
@@ -62,12 +62,24 @@ func TestRealSteeringHazards(t *testing.T) {
 		eventually(t, "the dialog", func() bool { return w.observe(term).State == agent.Blocked })
 		steer := run.steer(models.SteerSend, "1 sent over a dialog")
 		run.awaitSteer(steer, models.SteerQueued, "is answered")
+		w.Model.Script("open-a-dialog") // Gemini forgets a refused call, so the model would make it again
 		term.send("\x1b")
 		run.awaitSteer(steer, models.SteerDelivered, "")
 		w.awaitModelText(steer.Text)
 		wantEqual(t, "the refused command ran", w.exists("allowed"), false)
 
 		hold, gate := agenttest.Hold()
+		w.Model.Script("keep-working", hold)
+		run.deliver(models.SteerAfterTurn, "keep-working")
+		<-gate.Reached
+		steer = run.steer(models.SteerSend, "typed in mid-turn\nwith a second line")
+		term.await("typed in mid-turn")
+		eventually(t, "the Enter", func() bool { return !w.observe(term).Draft || run.steers()[steer.ID-1].State == models.SteerDelivered })
+		gate.Release()
+		run.awaitSteer(steer, models.SteerDelivered, "")
+		w.awaitModelText(steer.Text)
+
+		hold, gate = agenttest.Hold()
 		w.Model.Script("take-your-time", hold)
 		w.Model.Script("do-this-instead", agenttest.Say("Changed course."))
 		run.deliver(models.SteerAfterTurn, "take-your-time")
@@ -91,7 +103,7 @@ func TestRealHeadlessSteering(t *testing.T) {
 		command := w.command(binary, slices.Concat([]string{"run", "--"}, w.Args, []string{flag, "work-headless"})...)
 		must(t, command.Start())
 		<-gate.Reached
-		run := w.world.newest()
+		run := w.newest()
 		steers := []models.Steer{run.steer("", "then-this\nand a second line"), run.steer("", longSteer("The long one ends."))}
 		gate.Release()
 		must(t, command.Wait())
@@ -100,6 +112,6 @@ func TestRealHeadlessSteering(t *testing.T) {
 			wantEqual(t, "stranded", steer.Stranded, false)
 		}
 		w.awaitModelText(steers[0].Text)
-		w.awaitModelText("The long one ends.")
+		w.awaitModelText(steers[1].Text)
 	})
 }

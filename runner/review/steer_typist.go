@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"viewport/models"
@@ -15,6 +16,8 @@ const (
 	// screenPatience is the longest wait for an agent to show what a key did.
 	screenPatience = 15 * time.Second
 	screenPoll     = 20 * time.Millisecond
+	// backlogTime is how long an agent gets to show the last of several pastes, once it shows any.
+	backlogTime = 5 * time.Second
 )
 
 // typingMishap is a reason to stop typing, as the receipt that the steer is to get.
@@ -27,6 +30,27 @@ type typist struct {
 	ctx      context.Context
 	tracker  *tracker // whose state it reads only through onTracker
 	keyboard runner.Keyboard
+}
+
+// sight is a screen, with the adapter's reading of it.
+type sight struct {
+	agent.Observation
+	screen agent.Screen
+}
+
+func (s sight) atInputBox() bool { return s.State == agent.Ready || s.State == agent.Working }
+func (s sight) ready() bool      { return s.State == agent.Ready }
+func (s sight) drafting() bool   { return s.atInputBox() && s.Draft }
+
+// endsAtCursor reports whether the cursor stands after the end of text. So it does in an input box too tall to recognise.
+func (s sight) endsAtCursor(text string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for row := s.screen.CursorRow; row >= max(0, s.screen.CursorRow-1) && row < len(s.screen.Rows); row-- {
+		if shown := squeeze(s.screen.Rows[row]); shown != "" {
+			return strings.HasSuffix(squeeze(text), shown)
+		}
+	}
+	return false
 }
 
 // typeSteer reads none of the tracker's state.
@@ -52,7 +76,7 @@ func (t *tracker) typeSteer(steer models.Steer) error {
 func (y typist) enter(steer models.Steer) error {
 	time.Sleep(echoTime)
 	seen, err := y.look()
-	if err != nil || !atInputBox(seen) || seen.Draft {
+	if err != nil || !seen.atInputBox() || seen.Draft {
 		return &typingMishap{receipt{state: models.SteerQueued}}
 	}
 	if steer.Mode == models.SteerInterrupt && seen.State == agent.Working {
@@ -68,7 +92,11 @@ func (y typist) enter(steer models.Steer) error {
 		}
 		// The pause before Enter counts from when the agent has read the paste, which a busy one does late.
 		if i == len(pastes)-1 {
-			if _, err := y.await(func(o agent.Observation) bool { return o.Draft }); err != nil {
+			began := time.Now()
+			_, err := y.await(func(s sight) bool {
+				return s.endsAtCursor(steer.Text) || s.drafting() && (i == 0 || time.Since(began) > backlogTime)
+			})
+			if err != nil {
 				return err
 			}
 		}
@@ -80,7 +108,7 @@ func (y typist) enter(steer models.Steer) error {
 	if steer.Mode == models.SteerPaste {
 		return nil
 	}
-	if _, err := y.await(func(o agent.Observation) bool { return o.Draft }); err != nil {
+	if _, err := y.await(func(s sight) bool { return s.drafting() || s.endsAtCursor(steer.Text) }); err != nil {
 		return err
 	}
 	return y.keyboard.Write(y.ctx, enter.Data)
@@ -89,19 +117,18 @@ func (y typist) enter(steer models.Steer) error {
 // interrupt stops the turn, and leaves the agent at an empty input box.
 func (y typist) interrupt() error {
 	traits := y.tracker.adapter.Traits()
-	ready := func(o agent.Observation) bool { return o.State == agent.Ready }
 	err := y.keyboard.Write(y.ctx, []byte(traits.InterruptKeys))
 	if err == nil {
-		_, err = y.await(ready)
+		_, err = y.await(sight.ready)
 	}
-	var seen agent.Observation
+	var seen sight
 	if time.Sleep(2 * echoTime); err == nil {
-		seen, err = y.await(ready)
+		seen, err = y.await(sight.ready)
 	}
 	// The box was empty and nobody else can type, so this is a prompt that the agent put back.
 	if err == nil && seen.Draft {
 		if err = y.keyboard.Write(y.ctx, []byte(traits.ClearDraftKeys)); err == nil {
-			_, err = y.await(func(o agent.Observation) bool { return ready(o) && !o.Draft })
+			_, err = y.await(func(s sight) bool { return s.ready() && !s.Draft })
 		}
 	}
 	if err != nil {
@@ -110,29 +137,27 @@ func (y typist) interrupt() error {
 	return nil
 }
 
-func atInputBox(o agent.Observation) bool { return o.State == agent.Ready || o.State == agent.Working }
-
 func dialogCameUp() error {
 	return &typingMishap{unconfirmed("The agent asked something while this was typed, so Enter was not pressed. The text may be in its input box.")}
 }
 
 // look reads the screen, and fails if a dialog is on it.
-func (y typist) look() (agent.Observation, error) {
+func (y typist) look() (sight, error) {
 	ctx, cancel := context.WithTimeout(y.ctx, screenPatience)
 	defer cancel()
 	current, err := y.tracker.runner.InputScreen(ctx, y.tracker.runID)
 	if err != nil {
-		return agent.Observation{}, err
+		return sight{}, err
 	}
-	seen := y.tracker.adapter.Observe(current)
+	seen := sight{y.tracker.adapter.Observe(current), current}
 	if seen.State == agent.Blocked {
 		return seen, dialogCameUp()
 	}
 	return seen, nil
 }
 
-// await returns once the input box is as wanted and no dialog is on its way. Hooks tell of one before the screen does.
-func (y typist) await(wanted func(agent.Observation) bool) (agent.Observation, error) {
+// await returns once the screen is as wanted and no dialog is on its way. Hooks tell of one before the screen does.
+func (y typist) await(wanted func(sight) bool) (sight, error) {
 	for deadline := time.Now().Add(screenPatience); time.Now().Before(deadline); time.Sleep(screenPoll) {
 		var asking, mayAsk bool
 		// With no tracker, the screen alone decides.
@@ -141,11 +166,11 @@ func (y typist) await(wanted func(agent.Observation) bool) (agent.Observation, e
 			return nil
 		})
 		if asking {
-			return agent.Observation{}, dialogCameUp()
+			return sight{}, dialogCameUp()
 		}
-		if seen, err := y.look(); err != nil || !mayAsk && atInputBox(seen) && wanted(seen) {
+		if seen, err := y.look(); err != nil || !mayAsk && wanted(seen) {
 			return seen, err
 		}
 	}
-	return agent.Observation{}, &typingMishap{unconfirmed("The text did not show in the agent's input box, so Enter was not pressed.")}
+	return sight{}, &typingMishap{unconfirmed("The text did not show in the agent's input box, so Enter was not pressed.")}
 }
