@@ -7,6 +7,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"viewport/models"
+	"viewport/runner/diff"
 	"viewport/runner/review"
 	"viewport/views"
 )
@@ -60,7 +61,7 @@ func (s *Server) deleteComment(c *fiber.Ctx) error {
 	if err == nil {
 		err = s.Review.DeleteComment(turn, id)
 	}
-	return acknowledge(c, fiber.StatusOK, err)
+	return s.acknowledgeRow(c, turn, c.Query("file"), err)
 }
 
 func (s *Server) sendComments(c *fiber.Ctx) error {
@@ -93,14 +94,32 @@ func (s *Server) commentDraft(c *fiber.Ctx) error {
 		TurnID: id, Key: c.Params("file"), Digest: c.Query("digest"), Old: c.Query("side") == models.OldSide,
 		Line: c.QueryInt("line"), ToLine: c.QueryInt("toLine"),
 	}
-	shown := c.Query("shown")
-	if shown == "" {
-		return render(c, views.MarkDraftLines(draft))
+	view := views.MarkDraftLines
+	if shown := c.Query("shown"); shown != "" {
+		pick := cmp.Or(c.Query("pick"), c.Query("first"), "n1")
+		line, err := strconv.Atoi(pick[1:])
+		if err != nil {
+			return models.Invalid.Errorf("bad_number", "%q names no line.", pick)
+		}
+		draft, view = draft.Pick(shown, pick[0] == 'o', line), views.OpenDraft
 	}
-	pick := cmp.Or(c.Query("pick"), c.Query("first"), "n1")
-	line, err := strconv.Atoi(pick[1:])
-	if err != nil {
-		return models.Invalid.Errorf("bad_number", "%q names no line.", pick)
+	if draft.Excerpt, err = s.draftExcerpt(draft); err != nil {
+		return err
 	}
-	return render(c, views.OpenDraft(draft.Pick(shown, pick[0] == 'o', line)))
+	return render(c, view(draft))
+}
+
+// draftExcerpt quotes a draft's lines, unless the file has changed since they were picked.
+func (s *Server) draftExcerpt(draft views.Draft) (string, error) {
+	turn, file, err := s.Runner.DB.TurnFile(draft.TurnID, draft.Key)
+	if err != nil || file.Digest != draft.Digest || draft.Line < 1 {
+		return "", err
+	}
+	side := file.New
+	if draft.Old {
+		side = file.Old
+	}
+	content, err := s.Review.Content(s.ctx, turn.Workspace, side)
+	excerpt, _ := diff.Excerpt(content, draft.Line, max(draft.Line, draft.ToLine))
+	return excerpt, err
 }

@@ -28,6 +28,7 @@ func (s *Server) moreFiles(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	s.Review.CheckDisk(*turn)
 	return render(c, views.FileRows(turn, int(min(page.cursor, int64(len(turn.Files))))))
 }
 
@@ -39,12 +40,18 @@ func (s *Server) turnFile(c *fiber.Ctx) (views.DiffFile, string, error) {
 	if err != nil {
 		return views.DiffFile{}, "", err
 	}
-	turn, file, err := s.Runner.DB.TurnFile(id, c.Params("file"))
+	return s.fileOfTurn(id, c.Params("file"))
+}
+
+func (s *Server) fileOfTurn(id int64, key string) (views.DiffFile, string, error) {
+	turn, file, err := s.Runner.DB.TurnFile(id, key)
 	if err != nil {
 		return views.DiffFile{}, "", err
 	}
-	turn.Comments, err = s.Runner.DB.Comments(id)
-	return views.FileOfTurn(turn, file), turn.Workspace, err
+	turn.Files = []models.TurnFile{*file}
+	s.Review.CheckDisk(*turn)
+	err = s.Runner.DB.LoadMarks(turn)
+	return views.FileOfTurn(turn, &turn.Files[0]), turn.Workspace, err
 }
 
 // asShown finds a file, and refuses one that has changed since its row was drawn: parts of two versions must never be mixed.
@@ -128,6 +135,16 @@ func (s *Server) markViewed(c *fiber.Ctx) error {
 	}](c)
 	if err == nil {
 		err = s.Review.MarkViewed(id, c.Params("file"), request.Digest, request.Viewed == nil || *request.Viewed)
+	}
+	return s.acknowledgeRow(c, id, c.Params("file"), err)
+}
+
+// acknowledgeRow answers an action on a file of a turn. A page gets that file's row, if the turn still has it.
+func (s *Server) acknowledgeRow(c *fiber.Ctx, turnID int64, key string, err error) error {
+	if err == nil && fromPage(c) {
+		if file, _, err := s.fileOfTurn(turnID, key); err == nil {
+			return render(c, views.RefreshRow(file))
+		}
 	}
 	return acknowledge(c, fiber.StatusOK, err)
 }

@@ -68,9 +68,12 @@ func (t *Turn) UnsentComments() []Comment {
 
 func inReadingOrder(query *gorm.DB) *gorm.DB { return query.Order("path, line, id") }
 
-// Comments lists a turn's comments, by path and line.
-func (db *DB) Comments(turnID int64) ([]Comment, error) {
-	return all[Comment](inReadingOrder(db.read).Where("turn_id = ?", turnID), "comments")
+// LoadMarks fills in the comments and viewed marks of a turn that was loaded without them.
+func (db *DB) LoadMarks(turn *Turn) (err error) {
+	if turn.Comments, err = all[Comment](inReadingOrder(db.read).Where("turn_id = ?", turn.ID), "comments"); err == nil {
+		turn.ViewedMarks, err = all[ViewedMark](db.read.Where("turn_id = ?", turn.ID), "viewed marks")
+	}
+	return err
 }
 
 // AddComment stores a new comment.

@@ -41,7 +41,7 @@ func codeLine(file DiffFile, line *diff.Line, class string, place diff.Place, st
 		}
 		for i := range file.comments {
 			if placeOf(&file.comments[i]) == place {
-				if err := inlineComment(&file.comments[i]).Render(ctx, w); err != nil {
+				if err := inlineComment(&file.comments[i], file.Key).Render(ctx, w); err != nil {
 					return err
 				}
 			}

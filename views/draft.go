@@ -18,6 +18,7 @@ type Draft struct {
 	Key, Digest  string
 	Old          bool
 	Line, ToLine int
+	Excerpt      string
 }
 
 // Pick moves a draft to a line of the file as shown at a digest. A second line on the same side makes a range.
@@ -49,7 +50,7 @@ func (d Draft) url() string {
 // marks is the style that shows the draft's lines in the diff.
 func (d Draft) marks() templ.Component {
 	var lines []string
-	for n := max(d.Line, 1); n <= max(d.Line, d.ToLine) && len(lines) < maxMarkedLines; n++ {
+	for n := d.Line; n <= max(d.Line, d.ToLine) && len(lines) < maxMarkedLines; n++ {
 		lines = append(lines, "[value="+placeName(diff.Place{Old: d.Old, Line: n})+"]")
 	}
 	return templ.Raw(fmt.Sprintf("<style>.diff:has(~ #%s) .n:is(%s) { background: var(--accent); color: var(--on-accent) }</style>",

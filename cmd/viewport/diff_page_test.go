@@ -93,13 +93,14 @@ func TestCommentIsWrittenKeptAndSentInThePage(t *testing.T) {
 	b.visit(run.server().URL() + fmt.Sprint("/turns/", turn.ID))
 	b.click(".del > [value=o45]")
 	b.fill(".draft textarea", "Keep a path without a key.")
+	b.awaitText(".draft pre", "45: return s.orders.Create(r.Cart)")
 	b.shoot("diff-phone")
 	b.click(".draft .primary")
 	b.awaitText(".l.del .comment", "Old line 45")
 	b.awaitText(".send-comments", "Send 2 comments")
 	b.click(".send-comments")
 	wantText(t, run.awaitTurn(2).Prompt, "api/checkout.go, lines 45-47", "Scope the key", "Keep a path")
-	b.await(visible(".comment") + `.filter(e => e.textContent.includes("Sent")).length == 2`)
+	b.await(visible(".comment") + `.filter(e => e.textContent.includes("Passed on")).length == 2`)
 	b.awaitGone(".send-comments")
 }
 
@@ -130,6 +131,23 @@ func TestDraftAndCommentsOutlastAChangeToTheirFile(t *testing.T) {
 	b.awaitText(".l .comment", "Half a thought")
 	b.click(".l .comment [hx-delete]")
 	b.awaitGone(".l .comment")
+}
+
+func TestRowsLoadedOnDemandTakeMarksAndComments(t *testing.T) {
+	run := servedWorld(t).scripted()
+	turn := run.turn("shell for n in $(seq 100 201); do echo $n > $n.txt; done")
+	row := fmt.Sprintf("#file-%d-%s", turn.ID, turn.Files[101].Key)
+	b := run.browse()
+	b.await(`(document.querySelector(".more-files .more")?.click(), document.querySelector(` + js(row) + `))`)
+	b.click(row + " .view-mark")
+	b.awaitText(row+".viewed:not([open])", "201.txt")
+	b.click(row + " .file-path")
+	b.click(row + " [value=n1]")
+	b.fill(row+" textarea", "The last one.")
+	b.click(row + " .primary")
+	b.awaitText(row+" .comment", "The last one.")
+	b.click(row + " [hx-delete]")
+	b.awaitGone(".comment")
 }
 
 func TestBigDiffLoadsInPartsAndImagesShow(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 func TestOddFilesGetHonestRows(t *testing.T) {
 	w := servedWorld(t)
 	w.sh(`printf 'a\0b' > bin; echo x > mode; echo x > relink; printf 'a\nb\n' > crlf; printf 'end\n' > unended; printf 'caf\351\n' > latin
-		seq 50 > before; echo x > gone`)
+		seq 50 > before; echo last > gone`)
 	w.write("../change.sh", `printf 'a\0bc' > bin; chmod 755 mode; rm relink gone; ln -s mode relink; ln -s /nowhere link; printf 'a\r\nb\r\n' > crlf
 		printf end > unended; printf 'caf\351s\n' > latin; mv before after; touch empty; head -c 17000000 /dev/zero > huge
 		echo x > 'two
@@ -36,7 +36,9 @@ lines'; printf 'if admin \342\200\256 \033[2J\n' > "$(printf 'gpj\342\200\256.sh
 		"two\nlines":   {`"two\nlines"`},
 		"gpj\u202e.sh": {`"gpj\u202e.sh"`, "<U+202E> <U+001B>"},
 	}
-	wantEqual(t, "files", len(turn.Files), len(want))
+	if len(turn.Files) != len(want) {
+		t.Errorf("the turn has %s", filesOf(turn))
+	}
 	for _, file := range turn.Files {
 		row := rows.Find(fmt.Sprintf("#file-%d-%s", turn.ID, file.Key))
 		body := w.page(row.Find(".diff").AttrOr("hx-get", ""))

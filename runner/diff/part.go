@@ -126,17 +126,25 @@ func (f *File) gap(rows Range) Gap {
 	if gap.AtEnd {
 		return gap
 	}
+	if next, _ := f.content(f.rows[rows.To]); startsDeclaration(next) {
+		return gap
+	}
 	for i := rows.To - 1; i >= max(rows.To-headingReach, 0); i-- {
 		line, _ := f.content(f.rows[i])
 		if strings.HasPrefix(line, "}") {
 			break
 		}
-		if first, _ := decode(line); f.rows[i].op != Removed && unicode.IsLetter(first) {
+		if f.rows[i].op != Removed && startsDeclaration(line) {
 			gap.Heading = Visible(cut(line, 120))
 			break
 		}
 	}
 	return gap
+}
+
+func startsDeclaration(line string) bool {
+	first, _ := decode(line)
+	return unicode.IsLetter(first)
 }
 
 // side gives the text that a row is read from, and its index there.

@@ -139,6 +139,11 @@ func (r *Review) SendComments(ctx context.Context, turn *models.Turn, by models.
 	if len(turn.UnsentComments()) == 0 {
 		return models.Conflict.Errorf("nothing_to_send", "This turn has no unsent comments.")
 	}
+	if run, err := r.db.Run(turn.RunID); err != nil {
+		return err
+	} else if !run.Active() {
+		return models.Conflict.Errorf("not_active", "The run has ended, so there is no agent to tell. The comments are kept.")
+	}
 	return r.tellAbout(ctx, turn, "", by)
 }
 
