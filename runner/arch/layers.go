@@ -6,6 +6,8 @@ package arch
 import (
 	"path"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The layers.
@@ -47,7 +49,7 @@ func builtInRules() (rules []rule) {
 
 // Of gives the layer of a path from the workspace root. The project's own rules come before all built-in ones.
 func (l Layers) Of(file string) string {
-	segments := strings.Split(strings.ToLower(file), "/")
+	segments := strings.Split(fold(file), "/")
 	for _, rules := range [][]rule{l.own, l.builtIn} {
 		for start := range segments {
 			for _, r := range rules {
@@ -59,6 +61,9 @@ func (l Layers) Of(file string) string {
 	}
 	return Unclassified
 }
+
+// fold hides letter case, and the two ways to write an accent.
+func fold(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
 func (r rule) matches(segments []string) bool {
 	if len(segments) < len(r.segments) {

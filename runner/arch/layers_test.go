@@ -24,13 +24,16 @@ func load(t *testing.T, create func(path string) error) (Layers, error) {
 }
 
 func TestOwnRulesComeBeforeBuiltInOnes(t *testing.T) {
-	own := "\ufeff" + `{"layers": {"Frontend": ["./Shop/**"], "backend": ["shop/api/", "*.rb"], "unclassified": ["fixtures"]}}`
+	own := "\ufeff" + `{"layers": {"Frontend": ["./Shop/**"], "backend": ["shop/api/", "*.rb", "café"], "unclassified": ["fixtures"]}}`
 	for settings, want := range map[string]map[string]string{
 		"": {
 			"api/cart.go": Backend, "src/Components/a.js": Frontend, "deploy/migrations/1.sql": Infra, "Dockerfile": Infra,
 			"rapid/apiary.go": Unclassified, "a.tsx": Frontend, "README.md": Unclassified,
 		},
-		own: {"shop/a.js": Frontend, "x/shop/api/a.js": Backend, "web/a.rb": Backend, "api/fixtures/a": Unclassified, "k8s/a": Infra},
+		own: {
+			"cafe\u0301/a": Backend, "shop/a.js": Frontend, "x/shop/api/a.js": Backend, "web/a.rb": Backend, "api/fixtures/a": Unclassified,
+			"k8s/a": Infra,
+		},
 	} {
 		layers, err := load(t, writing(settings))
 		for path, layer := range want {

@@ -73,7 +73,7 @@ func parseRules(layers map[string][]string) (rules []rule, err error) {
 		}
 		for _, pattern := range layers[name] {
 			// "./web/", "web/**" and "**/web" all mean "web".
-			segments := strings.Split(strings.ToLower(strings.TrimSpace(pattern)), "/")
+			segments := strings.Split(fold(strings.TrimSpace(pattern)), "/")
 			text := strings.Join(slices.DeleteFunc(segments, func(s string) bool { return s == "" || s == "." }), "/")
 			text = strings.TrimSuffix(strings.TrimPrefix(text, "**/"), "/**")
 			if _, err := path.Match(text, ""); err != nil || text == "" || len(text) > maxPatternBytes || strings.Contains(text, "**") {

@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -35,12 +36,22 @@ type capture struct {
 type refresher struct {
 	wanted, running bool
 	took            time.Duration
+	abandon         context.CancelFunc // set while the running one is still wanted
+}
+
+// release ends the background snapshot, and reports whether it was still wanted.
+func (r *refresher) release() (wanted bool) {
+	if wanted = r.abandon != nil; wanted {
+		r.abandon()
+		r.abandon = nil
+	}
+	return wanted
 }
 
 // capture takes a snapshot. It reads none of the tracker's state, so it may run in the background.
-func (t *tracker) capture(root string, from []byte) capture {
+func (t *tracker) capture(ctx context.Context, root string, from []byte) capture {
 	c := capture{from: from, began: models.Now()}
-	if c.snapshot, c.err = t.mark(root); c.err != nil {
+	if c.snapshot, c.err = t.mark(ctx, root); c.err != nil {
 		return c
 	}
 	if c.encoded, c.err = json.Marshal(c.snapshot); c.err != nil || from == nil {
@@ -58,14 +69,14 @@ func (t *tracker) capture(root string, from []byte) capture {
 }
 
 // mark takes a snapshot, again if a restore came so close that it is not known which was first.
-func (t *tracker) mark(root string) (m mark, err error) {
+func (t *tracker) mark(ctx context.Context, root string) (m mark, err error) {
 	for taken := false; ; taken = true {
 		newest, err := t.db.NewestRestore(root)
 		if err != nil || taken && newest == m.Restore {
 			return m, err
 		}
 		m.Restore = newest
-		if m.Snapshot, err = t.workspace.Snapshot(t.ctx); err != nil {
+		if m.Snapshot, err = t.workspace.Snapshot(ctx); err != nil {
 			return m, err
 		}
 	}
@@ -135,7 +146,8 @@ func (t *tracker) remember(c capture) {
 
 // update brings a turn's files up to the present.
 func (t *tracker) update(turn *models.Turn) capture {
-	captured := t.capture(turn.Workspace, turn.StartSnapshot)
+	t.refresh.release() // or this snapshot would queue behind one that it overtakes
+	captured := t.capture(t.ctx, turn.Workspace, turn.StartSnapshot)
 	t.apply(turn, captured)
 	t.remember(captured)
 	return captured
@@ -147,10 +159,12 @@ func (t *tracker) startRefresh() {
 	}
 	t.refresh.wanted, t.refresh.running = false, true
 	root, from := t.turn.Workspace, t.turn.StartSnapshot
+	ctx, abandon := context.WithCancel(t.ctx)
+	t.refresh.abandon = abandon
 	t.background.Go(func() {
 		runner.Contain("snapshot", t.runID, func() error {
 			select {
-			case t.captures <- t.capture(root, from):
+			case t.captures <- t.capture(ctx, root, from):
 			case <-t.ctx.Done():
 			}
 			return nil
@@ -161,7 +175,7 @@ func (t *tracker) startRefresh() {
 // finishRefresh applies a background capture, unless it has been overtaken.
 func (t *tracker) finishRefresh(c capture) {
 	t.refresh.running, t.refresh.took = false, time.Since(c.began)
-	if t.turn == nil || c.began.Before(t.tracking.SnapshotAt) {
+	if wanted := t.refresh.release(); !wanted || t.turn == nil || c.began.Before(t.tracking.SnapshotAt) {
 		return
 	}
 	if !bytes.Equal(c.from, t.turn.StartSnapshot) {

@@ -14,7 +14,7 @@ const (
 
 // begin takes the run's first snapshot. A command with no hooks is one turn, from here.
 func (t *tracker) begin() {
-	first := t.capture(t.run.Workspace, nil)
+	first := t.capture(t.ctx, t.run.Workspace, nil)
 	t.remember(first)
 	if t.adapter != nil || t.run.SettingUp() {
 		return
@@ -61,7 +61,7 @@ func (t *tracker) newTurn(origin models.Origin, start moment) *models.Turn {
 // setApart takes a snapshot, and stores what changed since the last one as nobody's turn.
 func (t *tracker) setApart(end moment) capture {
 	between := t.newTurn(models.Between, moment{event: end.event, at: t.tracking.SnapshotAt})
-	captured := t.capture(between.Workspace, between.StartSnapshot)
+	captured := t.capture(t.ctx, between.Workspace, between.StartSnapshot)
 	if len(captured.diff.Changes) > 0 {
 		t.apply(between, captured)
 		between.State, between.EndEvent, between.CompletedAt = models.TurnClosed, end.event, &end.at
