@@ -11,6 +11,13 @@ import (
 )
 
 func reviewOf(turn *models.Turn) runState {
+	_, undone := turn.Undoable()
+	extent := "partly undone"
+	if undone == 0 {
+		extent = "not undone"
+	} else if undone == len(turn.Files) {
+		extent = "undone"
+	}
 	switch {
 	case turn.State == models.TurnOpen:
 		return runState{icon: "work", label: "In progress", tone: "muted"}
@@ -19,11 +26,11 @@ func reviewOf(turn *models.Turn) runState {
 	case turn.Review == models.Approved:
 		return runState{icon: "check", label: "Approved", tone: "muted"}
 	case turn.Review == models.Undone:
-		return runState{icon: "undo", label: "Undone", tone: "muted"}
-	case turn.Review == models.Rejected && whollyUndone(turn):
+		return runState{icon: "undo", label: capitalise(extent), tone: "muted"}
+	case turn.Review == models.Rejected && undone == len(turn.Files):
 		return runState{icon: "undo", label: "Rejected and undone", tone: "muted"}
 	case turn.Review == models.Rejected:
-		return runState{icon: "x", label: "Rejected, not undone", tone: "warn"}
+		return runState{icon: "x", label: "Rejected, " + extent, tone: "warn"}
 	case turn.Unavailable != "":
 		return runState{icon: "warn", label: "Changes not known", tone: "warn"}
 	case turn.Origin == models.Between:
@@ -32,11 +39,6 @@ func reviewOf(turn *models.Turn) runState {
 		return runState{icon: "warn", label: "No changes seen", tone: "muted"}
 	}
 	return runState{label: "No changes", tone: "muted"}
-}
-
-func whollyUndone(turn *models.Turn) bool {
-	_, undone := turn.Undoable()
-	return undone == len(turn.Files)
 }
 
 // gist says in a line what a turn was for.

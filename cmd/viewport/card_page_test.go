@@ -21,7 +21,12 @@ func TestCardIsDecidedInThePage(t *testing.T) {
 	b.awaitText(card+" .cmds", "exit 3")
 	b.awaitText(card+" .said", "a total now")
 	b.awaitText(card, "show(cart)")
+	b.click(card + " .undo-file")
+	b.awaitText(card+" .standing", "undone")
+	wantEqual(t, "the undone file", w.read("README.md"), "# Shop\n")
 	b.shoot("card-light")
+	b.click(card + " .redo-file")
+	b.awaitGone(card + " .redo-file")
 
 	b.click(card + "-approve")
 	b.awaitText(card+" .verdict", "Approved from desktop")

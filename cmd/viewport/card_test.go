@@ -105,11 +105,11 @@ func TestCardSaysWhatWasLeftOut(t *testing.T) {
 	w := servedWorld(t)
 	run := w.scripted()
 	turn := run.turn("shell dd if=/dev/zero of=huge.bin bs=1048576 seek=40 count=1", "write a.txt one")
-	wantText(t, w.cardText(turn), "huge.bin")
+	wantText(t, w.cardText(turn), "huge.bin", "cannot be undone")
 	wantRefusal(t, w.call("POST", cardAPI(turn, "/undo"), object{"paths": []string{"huge.bin", "a.txt"}}), 409, "unrecorded", "huge.bin")
 	w.decideTurn(turn, "undo", nil)
 	wantEqual(t, "what is left", fmt.Sprint(w.exists("huge.bin"), w.exists("a.txt")), "true false")
-	wantText(t, w.cardText(turn), "Undone: 1 of 2 files. Still on disk: 1.")
+	wantText(t, w.cardText(turn), "Partly undone", "Undone: 1 of 2 files. Still on disk: 1.")
 
 	// Files with holes count in full, and cost no disk.
 	bulk := func(dir string, files int) string {
@@ -143,6 +143,18 @@ func TestCardSaysWhatIsNotTheAgentsDoing(t *testing.T) {
 	mute := w.detach("--", w.path("../claude"))
 	mute.awaitEnd()
 	wantText(t, w.cardText(mute.awaitTurn(1)), "hooks of claude never reported", "c.txt")
+}
+
+func TestCardShowsAFollowUpAndGuessesNoExitCode(t *testing.T) {
+	w := servedWorld(t)
+	w.write("../later.sh", `until test -e ~/go; do sleep 0.05; done
+		echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_use_id":"1","tool_input":{"command":"make late"}}' | viewport hook scripted
+		echo x > late.txt
+		echo '{"hook_event_name":"Stop"}' | viewport hook scripted`)
+	run := w.scripted()
+	run.turn("shell sh ~/later.sh > ~/log 2>&1 &")
+	w.write("../go", "")
+	wantText(t, w.cardText(run.awaitTurn(2)), "A follow-up", "late.txt", "make late no result")
 }
 
 func TestCardFollowsTheProjectsLayers(t *testing.T) {

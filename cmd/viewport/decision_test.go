@@ -123,11 +123,23 @@ func TestRejectionUndoesOrDecidesNothing(t *testing.T) {
 	wantEqual(t, "the record", run.turnDecisions(), `undo turn 1, reject turn 1, reopen turn 1, redo "a.txt" in turn 1`)
 }
 
+func TestVerdictCarriesTheCommentsThatWait(t *testing.T) {
+	w := servedWorld(t)
+	run := w.scripted()
+	for i, action := range []string{"approve", "reject"} {
+		turn := run.turn("write a.txt " + action)
+		w.ok("POST", cardAPI(turn, "/comments"), object{"path": "a.txt", "line": 1, "body": "On " + action})
+		w.decideTurn(turn, action, object{"digest": turn.Digest})
+		wantText(t, run.awaitTurn(2*i+2).Prompt, "a.txt", "On "+action)
+	}
+}
+
 func TestRejectionTypesNothingOfItsOwnIntoAShell(t *testing.T) {
 	w := servedWorld(t)
 	run := w.start("echo x > a.txt; echo ready; cat > ../typed")
 	run.awaitOutput("ready")
 	turn := decode[models.Turn](t, run.post("/turns", nil))
+	w.ok("POST", cardAPI(turn, "/comments"), object{"path": "a.txt", "line": 1, "body": "Why?"})
 	w.decideTurn(turn, "reject", object{"digest": turn.Digest, "undo": true})
 	run.post("/input", object{"data": "end\n\x04"})
 	run.awaitEnd()

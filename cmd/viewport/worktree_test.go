@@ -30,8 +30,6 @@ func TestWorktreeIsPreparedCommittedMergedAndRemoved(t *testing.T) {
 	run.awaitActivity(models.Idle)
 	wantText(t, run.recording(), "preparing")
 	wantEqual(t, "the first turn", filesOf(run.turn("write cart.go one", "edit ../README.md Shop Store")), "modified edit README.md, added write api/cart.go")
-	setup := run.turns().Between[0]
-	wantText(t, w.cardText(setup), "set-up command", "lock.txt")
 	wantEqual(t, "the user's checkout", w.sh("git status --porcelain"), "")
 
 	wantRefusal(t, w.call("POST", run.api("/worktree/remove"), object{"force": true}), 409, "active")
@@ -78,6 +76,7 @@ func TestWorktreeSetupFailsInSightOrOutlastsTheServer(t *testing.T) {
 	w.viewport()
 	run.awaitEnd()
 	wantEqual(t, "the turn", filesOf(run.awaitTurn(1)), "added unknown own.txt")
+	wantText(t, w.cardText(run.turns().Between[0]), "set-up command", "made.txt")
 
 	refused := w.call("POST", "/api/runs", object{"command": "true", "cwd": w.home, "worktree": true})
 	wantRefusal(t, refused, 400, "bad_worktree", "git repository")

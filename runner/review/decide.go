@@ -122,16 +122,21 @@ func setReview(db *models.DB, turn *models.Turn, review models.Optional, decisio
 }
 
 // tellVerdict passes a verdict on, if the run is still there to hear it.
-// A command that is no known agent may be a shell, so it gets only what the person wrote.
-func (r *Review) tellVerdict(ctx context.Context, turn *models.Turn, lead string, by models.Device) error {
+// A command that is no known agent may be a shell, so it gets only the reason: comments quote code, which it would run.
+func (r *Review) tellVerdict(ctx context.Context, turn *models.Turn, reason string, by models.Device) error {
 	run, err := r.db.Run(turn.RunID)
 	if err != nil || !run.Active() {
 		return err
 	}
-	if turn.Review == models.Rejected && run.Agent != "" {
-		lead = strings.TrimSpace(rejectionNotice(turn) + "\n\n" + lead)
+	switch {
+	case run.Agent != "" && turn.Review == models.Rejected:
+		err = r.tellAbout(ctx, turn, strings.TrimSpace(rejectionNotice(turn)+"\n\n"+reason), by)
+	case run.Agent != "":
+		err = r.tellAbout(ctx, turn, "", by)
+	case reason != "":
+		err = r.Tell(ctx, turn.RunID, reason, by)
 	}
-	if err := r.tellAbout(ctx, turn, lead, by); err != nil {
+	if err != nil {
 		return models.Conflict.Errorf("not_told", "Turn %d is %s, but the agent could not be told: %v", turn.Number, turn.Review, err)
 	}
 	return nil
