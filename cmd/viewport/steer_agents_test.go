@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,12 +14,12 @@ import (
 	"viewport/runner/agent/agenttest"
 )
 
-func longSteer(end string) string {
+func longSteer(size int) string {
 	var text strings.Builder
-	for i := 0; text.Len() < 20_000; i++ {
+	for i := 0; text.Len() < size; i++ {
 		fmt.Fprintf(&text, "Line %d of a long prompt has 漢字, \"quotes\" and $HOME in it, and goes on for a while.\n", i)
 	}
-	return text.String() + end
+	return text.String() + "The long one ends."
 }
 
 func (w agentWorld) awaitModelText(text string) {
@@ -33,7 +34,7 @@ func TestRealSteersArriveWhole(t *testing.T) {
 		for i := range 20 {
 			text := fmt.Sprintf("Steer %d begins.\n\n- a list\n  - indented\nfunc f() {}\nSteer %d ends.", i, i)
 			if i == 10 {
-				text = longSteer("The long one ends.")
+				text = longSteer(20_000)
 			}
 			steers = append(steers, run.steer(models.SteerSend, text))
 		}
@@ -101,15 +102,23 @@ func TestRealHeadlessSteering(t *testing.T) {
 		w.Model.Script("work-headless", hold, agenttest.Say("First done."))
 		flag := map[string]string{"claude": "-p", "codex": "exec", "gemini": "-p"}[w.id]
 		command := w.command(binary, slices.Concat([]string{"run", "--"}, w.Args, []string{flag, "work-headless"})...)
-		must(t, command.Start())
-		<-gate.Reached
+		stdin, err := command.StdinPipe() // the agents read it before they take their prompt
+		must(t, errors.Join(err, command.Start()))
+		eventually(t, "the run to start", func() bool { return strings.Contains(w.ok("GET", "/api/runs", nil), `"running"`) })
 		run := w.newest()
-		steers := []models.Steer{run.steer("", "then-this\nand a second line"), run.steer("", longSteer("The long one ends."))}
+		early := run.steer("", "along-with-the-prompt")
+		must(t, stdin.Close())
+		<-gate.Reached
+		wantEqual(t, "the early steer came with the prompt", w.Model.Received(early.Text), true)
+		steers := []models.Steer{run.steer("", "then-this\nand a second line"), run.steer("", longSteer(8000))}
 		gate.Release()
 		must(t, command.Wait())
 		for _, steer := range run.steers() {
-			t.Logf("%s: %s", steer.State, steer.Note)
-			wantEqual(t, "stranded", steer.Stranded, false)
+			want := models.SteerTyped
+			if w.id == "gemini" && steer.ID != early.ID {
+				want = models.SteerDelivered
+			}
+			wantEqual(t, "the state", steer.State, want)
 		}
 		w.awaitModelText(steers[0].Text)
 		w.awaitModelText(steers[1].Text)

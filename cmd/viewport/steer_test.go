@@ -214,6 +214,30 @@ func TestSteerCutsAShellsTurnOnlyWhereSomethingChanged(t *testing.T) {
 	wantEqual(t, "the cards", strings.Join(cards, " | "), "echo a > a.txt: added unknown a.txt | echo b > b.txt: added unknown b.txt | exit 7: ")
 }
 
+func TestReasonIsSteeredToAnAgentAndKeptFromAShellAndAnEndedRun(t *testing.T) {
+	t.Parallel()
+	w := servedWorld(t)
+	reject := func(run testRun, turn models.Turn) models.Steer {
+		w.ok("POST", fmt.Sprint("/api/turns/", turn.ID, "/reject"), object{"digest": turn.Digest, "reason": "touch ran"})
+		steers := run.steers()
+		wantText(t, steers[len(steers)-1].Text, "touch ran")
+		return steers[len(steers)-1]
+	}
+	run := w.scripted()
+	first, second := run.turn("write a.txt a"), run.turn("write b.txt b")
+	run.awaitSteer(reject(run, first), models.SteerDelivered, "")
+	run.post("/kill", nil)
+	run.awaitEnd()
+	run.awaitSteer(reject(run, second), models.SteerCancelled, "had ended")
+
+	shell := w.start("echo c > c.txt; echo started; cat")
+	shell.awaitOutput("started")
+	kept := shell.awaitSteer(reject(shell, decode[models.Turn](t, shell.post("/turns", nil))), models.SteerCancelled, "a shell would run")
+	w.ok("POST", steerAPI(kept, "resend"), nil)
+	shell.awaitOutput("touch ran")
+	wantEqual(t, "still stranded", shell.steers()[0].Stranded, false)
+}
+
 func TestSteerBox(t *testing.T) {
 	run := servedWorld(t).scripted()
 	b := run.browse()
@@ -251,6 +275,8 @@ func TestSteerBox(t *testing.T) {
 	wantText(t, b.texts("#steers .prose")[0], "<b>two</b> retries.\nKeep")
 	b.setScheme("light")
 	b.shoot("steer-ended")
+	b.click("#steers [data-copy]")
+	b.awaitText("#steers [data-copy]", "Copied")
 	b.click("#steers .dismiss")
 	b.await(`document.querySelectorAll("#steers li").length == 1`)
 }

@@ -7,8 +7,8 @@ import (
 	"viewport/runner/agent"
 )
 
-// maxContextBytes is the most that goes along with a prompt. Agents cut longer context short, so it waits for the stop.
-const maxContextBytes = 4000
+// wholeByHook is the most text that every agent passes on whole from a hook. More waits for the stop hook, where most do.
+const wholeByHook = 9000
 
 // carriesSteers reports whether the hook for an event waits for text to hand to its agent.
 func carriesSteers(ev agent.Event, piped bool) bool {
@@ -18,7 +18,11 @@ func carriesSteers(ev agent.Event, piped bool) bool {
 // steerByHook gives an agent with no input box its next steer.
 func (t *tracker) steerByHook(r report) agent.Answer {
 	if steer := t.steers.awaited; steer != nil && steer.ByHook && (r.Kind == agent.ToolCall || r.Kind == agent.Stop) {
-		t.setReceipt(steer, receipt{state: models.SteerTyped, note: "The agent went on after its hook got this. It does not repeat the text, so that is all that is known."})
+		note := "The agent went on after its hook got this, but does not report the text."
+		if len(steer.Text) > wholeByHook {
+			note += " It may have shortened a text this long."
+		}
+		t.setReceipt(steer, receipt{state: models.SteerTyped, note: note})
 	}
 	if t.steers.awaited != nil || !carriesSteers(r.Event, true) || !slices.Contains(t.runner.WaitingHooks(t.runID), r.id) {
 		return agent.Answer{}
@@ -31,7 +35,7 @@ func (t *tracker) steerByHook(r report) agent.Answer {
 			t.handOver(steer)
 			t.tracking.QueuedPrompt = steer.Text
 			return agent.Answer{Continue: steer.Text}
-		case len(steer.Text) <= maxContextBytes:
+		case len(steer.Text) <= wholeByHook:
 			t.handOver(steer)
 			return agent.Answer{Context: steer.Text}
 		}
