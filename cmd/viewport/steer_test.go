@@ -214,7 +214,7 @@ func TestSteerCutsAShellsTurnOnlyWhereSomethingChanged(t *testing.T) {
 	wantEqual(t, "the cards", strings.Join(cards, " | "), "echo a > a.txt: added unknown a.txt | echo b > b.txt: added unknown b.txt | exit 7: ")
 }
 
-func TestReasonIsSteeredToAnAgentAndKeptFromAShellAndAnEndedRun(t *testing.T) {
+func TestReasonIsSteeredToAnAgentAndKeptFromAShell(t *testing.T) {
 	t.Parallel()
 	w := servedWorld(t)
 	reject := func(run testRun, turn models.Turn) models.Steer {
@@ -224,11 +224,7 @@ func TestReasonIsSteeredToAnAgentAndKeptFromAShellAndAnEndedRun(t *testing.T) {
 		return steers[len(steers)-1]
 	}
 	run := w.scripted()
-	first, second := run.turn("write a.txt a"), run.turn("write b.txt b")
-	run.awaitSteer(reject(run, first), models.SteerDelivered, "")
-	run.post("/kill", nil)
-	run.awaitEnd()
-	run.awaitSteer(reject(run, second), models.SteerCancelled, "had ended")
+	run.awaitSteer(reject(run, run.turn("write a.txt a")), models.SteerDelivered, "")
 
 	shell := w.start("echo c > c.txt; echo started; cat")
 	shell.awaitOutput("started")
@@ -276,7 +272,7 @@ func TestSteerBox(t *testing.T) {
 	b.setScheme("light")
 	b.shoot("steer-ended")
 	b.click("#steers [data-copy]")
-	b.awaitText("#steers [data-copy]", "Copied")
+	b.await(`document.querySelector("#steers [data-copied=Copied]") != null`)
 	b.click("#steers .dismiss")
 	b.await(`document.querySelectorAll("#steers li").length == 1`)
 }

@@ -58,7 +58,10 @@ func (t *tracker) typeSteer(steer models.Steer) error {
 	// A server that is stopping finishes the prompt, rather than leave half of it in the input box.
 	ctx := context.WithoutCancel(t.ctx)
 	return t.runner.WithKeyboard(t.runID, func(keyboard runner.Keyboard) error {
+		run, err := t.db.Run(t.runID)
 		switch {
+		case err != nil || run.Status == models.Paused: // the tracker had not yet heard
+			return notYet()
 		case steer.Mode == models.SteerRaw:
 			return keyboard.Write(ctx, []byte(steer.Text))
 		case t.adapter != nil:
@@ -77,7 +80,7 @@ func (y typist) enter(steer models.Steer) error {
 	time.Sleep(echoTime)
 	seen, err := y.look()
 	if err != nil || !seen.atInputBox() || seen.Draft {
-		return &typingMishap{receipt{state: models.SteerQueued}}
+		return notYet()
 	}
 	if steer.Mode == models.SteerInterrupt && seen.State == agent.Working {
 		if err := y.interrupt(); err != nil {
@@ -136,6 +139,9 @@ func (y typist) interrupt() error {
 	}
 	return nil
 }
+
+// notYet puts a steer of which nothing was typed back in the queue.
+func notYet() error { return &typingMishap{receipt{state: models.SteerQueued}} }
 
 func dialogCameUp() error {
 	return &typingMishap{unconfirmed("The agent asked something while this was typed, so Enter was not pressed. The text may be in its input box.")}
