@@ -1,13 +1,16 @@
 package handlers
 
 import (
+	"math"
 	"net/url"
+	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
 	"viewport/models"
 	"viewport/runner/feed"
+	"viewport/runner/pins"
 	"viewport/views"
 )
 
@@ -34,7 +37,13 @@ func (s *Server) renderRun(c *fiber.Ctx, id string, onlyTurn int64) error {
 	if err != nil {
 		return err
 	}
-	return render(c, views.RunPage(shell, run, onlyTurn != 0))
+	opening := views.Opening{OfTurn: onlyTurn != 0, Tab: c.Query("tab")}
+	if c.Query("eventId") != "" {
+		if opening.Frame, err = s.frameOf(c, run); err != nil {
+			return err
+		}
+	}
+	return render(c, views.RunPage(shell, run, opening))
 }
 
 // runRegions are the live parts of a run's page that show the run itself.
@@ -43,9 +52,17 @@ func (s *Server) runRegions(id string, _ url.Values) []region {
 	plain := func(view func(*models.Run) templ.Component) func() (templ.Component, error) {
 		return s.ofRun(id, func(run *models.Run) (templ.Component, error) { return view(run), nil })
 	}
+	pinned := []feed.Topic{{Kind: pins.Changed, ID: id}}
+	marked := slices.Concat(changed, pinned, []feed.Topic{{Kind: feed.Turn, ID: id}})
 	return []region{
 		{id: "head", on: changed, ticks: true, view: plain(views.RunHead)},
 		{id: "terminal-state", on: changed, view: plain(views.TerminalState)},
+		{id: "marks", on: marked, ticks: true, view: s.ofRun(id, s.marks)},
+		{id: "pins", on: pinned, view: func() (templ.Component, error) { return s.pinList(id, math.MaxInt64) }},
+		{id: "pin-count", on: pinned, view: func() (templ.Component, error) {
+			count, err := s.Runner.DB.CountPins(id)
+			return views.Count(count), err
+		}},
 	}
 }
 

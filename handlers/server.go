@@ -14,13 +14,17 @@ import (
 
 	"viewport/runner"
 	"viewport/runner/client"
+	"viewport/runner/pins"
 	"viewport/runner/review"
+	"viewport/runner/search"
 )
 
 // Options are what the handlers depend on.
 type Options struct {
 	Runner  *runner.Runner
 	Review  *review.Review
+	Pins    *pins.Pins
+	Search  *search.Index
 	Version string
 	// Shutdown asks the program to exit, ending the runs unless they are to be kept.
 	Shutdown func(keepRuns bool)

@@ -51,6 +51,9 @@ type RunFilter struct {
 	Since, Until         time.Time // the run was under way at some time between them
 }
 
+// Statuses lists the statuses that a run can have.
+func Statuses() []Status { return []Status{Running, Paused, Exited, Killed, Failed, Lost} }
+
 func (f RunFilter) apply(query *gorm.DB) *gorm.DB {
 	for column, value := range map[string]string{"id": f.ID, "agent": f.Agent, "status": string(f.Status)} {
 		if value != "" {
@@ -121,9 +124,9 @@ func (db *DB) RunsBeingRead(runs RunFilter) ([]Run, error) {
 	return all[Run](runs.apply(db.read.Where("NOT screen_done")).Order("seq DESC"), "unfinished runs")
 }
 
-// RunsByID loads those of the runs that exist.
+// RunsByID loads those of the runs that exist, newest first.
 func (db *DB) RunsByID(ids []string) ([]Run, error) {
-	return all[Run](db.read.Where("id IN ?", ids), "runs")
+	return all[Run](db.read.Where("id IN ?", ids).Order("seq DESC"), "runs")
 }
 
 // Projects lists the folders that runs are listed under, the most recently used first.

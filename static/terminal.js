@@ -1,6 +1,7 @@
 // @ts-check
 // Viewport's only script. It wires xterm.js to the page's stream and to the run's input,
-// sends the steer box on Ctrl+Enter, serves the copy buttons, and marks a page that has lost its server.
+// sends the steer box on Ctrl+Enter, serves the copy buttons, opens the dialog,
+// and marks a page that has lost its server.
 "use strict";
 
 const FONT_SIZE = 12;
@@ -74,6 +75,29 @@ function copy(button) {
   field.remove();
   button.focus({ preventScroll: true });
   setTimeout(() => delete button.dataset.copied, 1500);
+}
+
+/**
+ * Opens the dialog when htmx fills it, since Safari lacks commandfor and closedby.
+ * @param {HTMLDialogElement} dialog
+ */
+function wireDialog(dialog) {
+  const body = /** @type {HTMLElement} */ (dialog.firstElementChild);
+  new MutationObserver(() => (body.firstChild ? dialog.open || dialog.showModal() : dialog.close())).observe(body, { childList: true });
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+}
+
+/**
+ * Gives the whole rows that a selection touches, which say better than a word where it lies.
+ * @param {XTerm} term
+ */
+function selectedRows(term) {
+  const range = term.getSelectionPosition();
+  const rows = [];
+  for (let y = range?.start.y ?? 0; range && y < range.end.y + Math.sign(range.end.x); y++) {
+    rows.push(term.buffer.active.getLine(y)?.translateToString(true));
+  }
+  return rows.join("\n");
 }
 
 /**
@@ -173,6 +197,14 @@ function openTerminal(host, live) {
     return false;
   });
 
+  // The Pin button sends what is selected, in the terminal or in the replay that covers it.
+  const selection = /** @type {HTMLInputElement} */ (document.getElementById("selection"));
+  const noteSelection = () => {
+    const [replay, picked] = [document.querySelector("#frame pre"), getSelection()];
+    selection.value = !replay ? selectedRows(term) : replay.contains(picked?.anchorNode ?? null) ? String(picked) : "";
+  };
+  document.addEventListener("click", noteSelection, { capture: true });
+
   new ResizeObserver(() => {
     room = fitFont(term, fit);
     clearTimeout(settling);
@@ -208,6 +240,13 @@ function openTerminal(host, live) {
     const button = target instanceof Element && target.closest("[data-copy]");
     if (button instanceof HTMLElement) copy(button);
   });
+  // Left to itself, Chromium turns a no-break space into a plain one.
+  document.addEventListener("copy", (event) => {
+    if (!(event.target instanceof Element && event.target.closest(".excerpt"))) return;
+    event.clipboardData?.setData("text/plain", String(getSelection()));
+    event.preventDefault();
+  });
+  wireDialog(/** @type {HTMLDialogElement} */ (document.getElementById("dialog")));
   if (host) openTerminal(host, live);
   if (composer instanceof HTMLFormElement) wireComposer(composer);
 }

@@ -19,7 +19,9 @@ import (
 	"viewport/runner"
 	"viewport/runner/config"
 	"viewport/runner/feed"
+	"viewport/runner/pins"
 	"viewport/runner/review"
+	"viewport/runner/search"
 )
 
 // killPatience is how long a stopping server waits for its runs to end.
@@ -105,13 +107,23 @@ func serve(settings *config.Config, ready func(config.Server)) error {
 	defer runs.Close()
 	turns := review.New(runs)
 	defer turns.Close()
-	runs.Prepare, runs.Forget = turns.Prepare, turns.Forget
-	if err := errors.Join(runs.Adopt(), turns.Adopt()); err != nil {
+	pinned, index := pins.New(runs), search.New(runs, turns)
+	defer index.Close()
+	runs.Prepare = func(ctx context.Context, run *models.Run) error {
+		return errors.Join(index.Prepare(run), turns.Prepare(ctx, run))
+	}
+	runs.Forget = func(ctx context.Context, run *models.Run) error {
+		if err := turns.Forget(ctx, run); err != nil {
+			return err
+		}
+		return pinned.Forget(run)
+	}
+	if err := errors.Join(runs.Adopt(), turns.Adopt(), pinned.Recover()); err != nil {
 		return err
 	}
 
 	shutdown := make(chan bool, 1)
-	server := handlers.New(handlers.Options{Runner: runs, Review: turns, Version: currentVersion(), Shutdown: func(keepRuns bool) {
+	server := handlers.New(handlers.Options{Runner: runs, Review: turns, Pins: pinned, Search: index, Version: currentVersion(), Shutdown: func(keepRuns bool) {
 		select {
 		case shutdown <- keepRuns:
 		default:
