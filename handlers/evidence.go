@@ -13,7 +13,7 @@ import (
 
 // windowOf reads the place and the margins that a query names.
 func windowOf(c *fiber.Ctx) (place pins.Place, margins pins.Margins, err error) {
-	margins = pins.Margins{Before: pins.DefaultMargin, After: pins.DefaultMargin}
+	place.Selection, margins = c.Query("selection"), pins.Margins{Before: pins.DefaultMargin, After: pins.DefaultMargin}
 	for name, field := range map[string]*int64{
 		"eventId": &place.EventID, "toEventId": &place.ToEventID, "line": &place.Line, "toLine": &place.ToLine,
 		"before": &margins.Before, "after": &margins.After,
@@ -34,7 +34,7 @@ func (s *Server) runContext(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if place.Line != 0 {
+	if window.ByLine {
 		margins = pins.Margins{}
 	}
 	events, err := s.Pins.Events(c.UserContext(), window, margins)
@@ -71,7 +71,7 @@ func (s *Server) showPlace(c *fiber.Ctx, runID string, place pins.Place, margins
 	if err != nil {
 		return err
 	}
-	return s.showEvidence(c, views.Evidence{Context: window, Margins: margins, ByLine: place.Line != 0})
+	return s.showEvidence(c, views.Evidence{Context: window, Margins: margins})
 }
 
 func (s *Server) pinPage(c *fiber.Ctx) error {

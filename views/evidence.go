@@ -17,7 +17,6 @@ const widenBy = 20
 type Evidence struct {
 	*pins.Context
 	pins.Margins
-	ByLine  bool // it was asked for by its lines, not by its events
 	Turn    *models.Turn
 	Command *models.ToolCall
 	Origin  string // of the page
@@ -92,14 +91,4 @@ func (e Evidence) markdown() string {
 		heading += evidence.Fence(e.Pin.Note) + "\n"
 	}
 	return heading + evidence.Fence(text)
-}
-
-func fileSize(bytes int64) string {
-	switch {
-	case bytes < 1<<10:
-		return fmt.Sprint(bytes, " B")
-	case bytes < 1<<20:
-		return fmt.Sprint(bytes>>10, " KB")
-	}
-	return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
 }

@@ -52,7 +52,7 @@ func hitLink(hit search.Hit) templ.Attributes {
 	case hit.Line != nil:
 		return opensDialog(fmt.Sprintf("/runs/%s/evidence?line=%d", hit.RunID, *hit.Line))
 	}
-	return opensDialog(fmt.Sprintf("/runs/%s/evidence?eventId=%d", hit.RunID, hit.EventID))
+	return opensDialog(fmt.Sprintf("/runs/%s/evidence?eventId=%d&selection=%s", hit.RunID, hit.EventID, url.QueryEscape(hit.Text)))
 }
 
 // SearchPage searches as one types, dropping the search before. Enter gives the search an address.

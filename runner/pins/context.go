@@ -16,6 +16,8 @@ const (
 	DefaultMargin = 8
 	// driftReach is how far the lines of a pin are sought if they have moved.
 	driftReach = 200
+	// selectionReach covers what a page's terminal can scroll back to.
+	selectionReach = 6000
 
 	maxEvents     = 200
 	maxEventBytes = 256 << 10
@@ -27,6 +29,8 @@ type Place struct {
 	ToEventID int64 `json:"toEventId" form:"toEventId"`
 	Line      int64 `json:"line" form:"line"`
 	ToLine    int64 `json:"toLine" form:"toLine"`
+	// Selection is text from the screen there. If lines nearby hold it, the nearest are the place.
+	Selection string `json:"selection,omitempty" form:"selection"`
 }
 
 // Margins say how much to show on each side of a place.
@@ -40,6 +44,7 @@ type Context struct {
 	Run                *models.Run
 	EventID, ToEventID int64
 	At                 time.Time
+	ByLine             bool // its events follow from its lines, and not the reverse
 	// Pin is set if the window is that of a pin. Changed says that the transcript lacks the pin's text.
 	Pin     *models.Pin
 	Changed bool
@@ -106,15 +111,21 @@ func (p *Pins) read(ctx context.Context, run *models.Run, text *record.Text, pla
 	}
 	c, span := &Context{Run: run}, evidence.Span{Line: place.Line, ToLine: max(place.Line, place.ToLine)}
 	var err error
-	if place.Line == 0 {
+	if c.ByLine = place.Line != 0; !c.ByLine {
 		if err = p.dateEvents(ctx, c, place); err == nil {
 			span, err = evidence.SpanOfEvents(text, c.EventID, c.ToEventID)
+		}
+	}
+	if err == nil && place.Selection != "" {
+		var selected evidence.Span
+		if selected, err = evidence.Locate(text, place.Selection, span.ToLine, selectionReach); selected.Line != 0 {
+			span, c.ByLine = selected, true
 		}
 	}
 	if err == nil {
 		c.Window, err = evidence.ReadWindow(text, span, margins.Before, margins.After)
 	}
-	if err != nil || place.Line == 0 {
+	if err != nil || !c.ByLine {
 		return c, err
 	}
 	lines := slices.DeleteFunc(slices.Clone(c.Lines), func(line record.Line) bool { return !c.Has(line.Number) })

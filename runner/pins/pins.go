@@ -24,8 +24,6 @@ const (
 	MaxNote  = 10_000
 	maxPins  = 1000
 	maxQuote = 16 << 10
-	// selectionReach covers what a page's terminal can scroll back to.
-	selectionReach = 6000
 )
 
 // Pins keeps the pins of a Runner's runs.
@@ -40,9 +38,7 @@ func New(runs *runner.Runner) *Pins { return &Pins{db: runs.DB, runner: runs} }
 // Request is what to pin.
 type Request struct {
 	Place
-	// Selection is text from the screen at the place. The pin goes on the nearest lines that hold it.
-	Selection string `json:"selection" form:"selection"`
-	Note      string `json:"note" form:"note"`
+	Note string `json:"note" form:"note"`
 }
 
 // Add pins a part of a run.
@@ -56,17 +52,8 @@ func (p *Pins) Add(ctx context.Context, runID string, request Request, device mo
 		return nil, err
 	}
 	quoted := c.Text()
-	if strings.TrimSpace(request.Selection) != "" {
-		c.Span, err = evidence.Locate(text, request.Selection, c.ToLine, selectionReach)
-		if quoted = request.Selection; err == nil && c.Line != 0 {
-			c, err = p.read(ctx, run, text, Place{Line: c.Line, ToLine: c.ToLine}, Margins{})
-		}
-		if err != nil {
-			return nil, err
-		}
-		if c.Line != 0 {
-			quoted = c.Text()
-		}
+	if !c.ByLine && strings.TrimSpace(request.Selection) != "" {
+		quoted, c.Span = request.Selection, evidence.Span{} // it was on the screen, but is not in the transcript
 	}
 	pin := &models.Pin{
 		RunID: runID, EventID: c.EventID, ToEventID: c.ToEventID, Line: c.Line, ToLine: c.ToLine, Text: quote(quoted),
