@@ -38,9 +38,9 @@ func (r testRun) awaitSteer(steer models.Steer, state models.SteerState, note st
 	return found
 }
 
-func (r testRun) deliver(mode models.SteerMode, text string) models.Steer {
+func (r testRun) deliver(mode models.SteerMode, text string) {
 	r.t.Helper()
-	return r.awaitSteer(r.steer(mode, text), models.SteerDelivered, "")
+	r.awaitSteer(r.steer(mode, text), models.SteerDelivered, "")
 }
 
 func steerAPI(steer models.Steer, action string) string {
