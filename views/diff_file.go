@@ -54,6 +54,8 @@ func (f DiffFile) hasLines() bool {
 	return !f.Binary && !f.Old.Unknown && !f.New.Unknown && f.Old.Size+f.New.Size > 0
 }
 
+func (f DiffFile) twoSided() bool { return f.Old.Size > 0 && f.New.Size > 0 }
+
 // ImageType gives the media type of one side, if that is an image.
 func (f DiffFile) ImageType(side string) string {
 	switch content := f.Side(side); {

@@ -93,7 +93,7 @@ func FileDiff(file DiffFile, part diff.Part, notes []string, split bool) templ.C
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var3 = []any{"code", templ.KV("two-sided", file.Old.Size > 0 && file.New.Size > 0)}
+				var templ_7745c5c3_Var3 = []any{"code", templ.KV("two-sided", file.twoSided())}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var3...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

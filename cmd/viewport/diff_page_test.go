@@ -135,12 +135,12 @@ func TestDraftAndCommentsOutlastAChangeToTheirFile(t *testing.T) {
 
 func TestRowsLoadedOnDemandTakeMarksAndComments(t *testing.T) {
 	run := servedWorld(t).scripted()
-	turn := run.turn("shell for n in $(seq 100 201); do echo $n > $n.txt; done")
-	row := fmt.Sprintf("#file-%d-%s", turn.ID, turn.Files[101].Key)
+	turn := run.turn("shell for n in $(seq 100 151); do echo $n > $n.txt; done")
+	row := fmt.Sprintf("#file-%d-%s", turn.ID, turn.Files[51].Key)
 	b := run.browse()
 	b.await(`(document.querySelector(".more-files .more")?.click(), document.querySelector(` + js(row) + `))`)
 	b.click(row + " .view-mark")
-	b.awaitText(row+".viewed:not([open])", "201.txt")
+	b.awaitText(row+".viewed:not([open])", "151.txt")
 	b.click(row + " .file-path")
 	b.click(row + " [value=n1]")
 	b.fill(row+" textarea", "The last one.")
