@@ -20,6 +20,11 @@ const (
 	Interrupt    Kind = "interrupt"
 	SubagentStop Kind = "subagent-stop"
 	Other        Kind = "other"
+
+	// Offer asks what the agent's own interface is to show for a call in review. Any Answer gives that.
+	Offer Kind = "offer"
+	// Verdict is what a person chose there.
+	Verdict Kind = "verdict"
 )
 
 // Event is one hook call, in terms common to all agents.
@@ -44,8 +49,39 @@ type Event struct {
 	// Failure names the error of a Stop that the model's API caused. Such a
 	// stop cannot be continued.
 	Failure string
-	// Tool is set for ToolCall, ToolResult and Permission.
+	// Tool is set for ToolCall, ToolResult, Permission, Offer and Verdict.
 	Tool *Tool
+	// Verdict is set for that kind. Its Context tells the model of an edit.
+	Verdict *Answer `json:",omitempty"`
+	// Usage lists the model calls that the event tells of, whatever its kind.
+	Usage []ModelCall `json:",omitempty"`
+	// Mode, such as plan, and the address of the agent's own server are empty where it gives none.
+	Mode, Server string `json:",omitempty"`
+}
+
+// CallState says how far a ModelCall got.
+type CallState string
+
+// The states of a ModelCall.
+const (
+	CallStarted CallState = "started"
+	CallDone    CallState = "done"
+	CallFailed  CallState = "failed" // or was aborted
+)
+
+// ModelCall is one request to a model. A figure is nil when it is unknown.
+type ModelCall struct {
+	// ID is the same in every report of one call, of which the last counts.
+	ID string
+	// Model is empty when the agent does not say which it called.
+	Model string
+	State CallState
+	// Subagent is empty for the agent's own calls.
+	Subagent string
+	// Input leaves out cached tokens, and Output includes reasoning.
+	Input, Output, CacheRead, CacheWrite *int64
+	// Cost is the agent's own figure, in US dollars.
+	Cost *float64
 }
 
 // ToolKind says what a tool can do.
@@ -87,6 +123,9 @@ type Tool struct {
 	// Grants is the agent's own form of SessionGrant.
 	Grants json.RawMessage `json:",omitempty"`
 }
+
+// Writes reports whether the tool may change files.
+func (t Tool) Writes() bool { return t.Kind != Read && t.Kind != Question && t.Kind != Plan }
 
 // File is a file that a tool names. Path is absolute; Kind is Write or Edit.
 type File struct {
