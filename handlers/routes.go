@@ -23,6 +23,7 @@ func (s *Server) routes() []route {
 		{get, "/turns/:turn", operator, s.turnPage},
 		{get, "/rail", operator, s.olderRuns},
 		{get, "/live", operator, s.livePage},
+		{get, "/settings", operator, s.settingsPage},
 		{get, "/help/:page?", operator, s.helpPage},
 		{get, "/static/*", operator, s.asset},
 
@@ -52,7 +53,8 @@ func (s *Server) routes() []route {
 		{post, "/api/runs/:run/turns", operator, s.cutTurn},
 		{get, "/api/turns/:turn", operator, s.showTurn},
 		{get, "/api/turns/:turn/patch", operator, s.turnPatch},
-	}, s.decisionRoutes(), s.diffRoutes(), s.approvalRoutes(), s.steerRoutes(), s.evidenceRoutes())
+	}, s.decisionRoutes(), s.diffRoutes(), s.approvalRoutes(), s.steerRoutes(), s.evidenceRoutes(),
+		s.phoneRoutes(), s.launcherRoutes(), s.connectRoutes(), s.usageRoutes(), s.ptcRoutes(), s.alertsRoutes(), s.reportRoutes())
 }
 
 // Routes lists the table as "METHOD path", for the checks that must cover all of it.

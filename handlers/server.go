@@ -21,6 +21,14 @@ import (
 
 // Options are what the handlers depend on.
 type Options struct {
+	PhoneOptions
+	LauncherOptions
+	ConnectOptions
+	UsageOptions
+	PtcOptions
+	AlertsOptions
+	ReportOptions
+
 	Runner  *runner.Runner
 	Review  *review.Review
 	Pins    *pins.Pins

@@ -31,7 +31,7 @@ func (r *Runner) record(ctx context.Context, live *liveRun, unreachable error) e
 	if live.run.Active() {
 		err = r.recordToEnd(ctx, live, unreachable)
 		if ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		if err != nil {
 			err = r.lose(ctx, live, err)

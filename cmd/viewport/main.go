@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +41,7 @@ func rootCommand() *cobra.Command {
 		stopCommand(), restartCommand(), versionCommand(), hookCommand(), holdCommand(), scriptedAgentCommand(),
 		demoCommand(), setupCommand(),
 	)
+	root.AddCommand(slices.Concat(phoneCommands(), launcherCommands(), connectCommands(), reportCommands(), ptcCommands())...)
 	return root
 }
 

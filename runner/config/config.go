@@ -3,9 +3,7 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -31,6 +29,12 @@ type Config struct {
 	AllowedHosts []string  `json:"allowedHosts,omitempty"`
 	MaxRuns      int       `json:"maxRuns,omitempty"`
 	Worktrees    Worktrees `json:"worktrees,omitzero"`
+	Mobile       Mobile    `json:"mobile,omitzero"`
+	Alerts       Alerts    `json:"alerts,omitzero"`
+	Retention    Retention `json:"retention,omitzero"`
+	Connections
+	Accounting
+	Ptc
 }
 
 // Load reads the settings from the environment and from config.json in the data folder.
@@ -39,10 +43,11 @@ func Load() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Dir: dir, Token: os.Getenv("VIEWPORT_TOKEN")}
-	if err := ReadJSON(dir.Join("config.json"), c); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	c, err := dir.Saved()
+	if err != nil {
 		return nil, err
 	}
+	c.Token = os.Getenv("VIEWPORT_TOKEN")
 	c.Host = cmp.Or(os.Getenv("VIEWPORT_HOST"), c.Host, defaultHost)
 	c.MaxRuns = cmp.Or(c.MaxRuns, defaultMaxRuns)
 	c.AllowedHosts = append(c.AllowedHosts, strings.Fields(strings.ReplaceAll(os.Getenv("VIEWPORT_ALLOWED_HOSTS"), ",", " "))...)

@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -27,8 +25,8 @@ type Preparation struct {
 // WorktreeSettings gives the folder for worktrees, and the preparation of the first of roots that has one.
 // It reads config.json afresh, so an edit needs no restart.
 func (d Dir) WorktreeSettings(roots ...string) (folder string, _ Preparation, err error) {
-	var c Config
-	if err := ReadJSON(d.Join("config.json"), &c); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	c, err := d.Saved()
+	if err != nil {
 		return "", Preparation{}, err
 	}
 	if folder, err = worktreePath(cmp.Or(c.Worktrees.Folder, defaultWorktrees)); err != nil {

@@ -1,0 +1,4 @@
+package config
+
+// Connections names what is connected from outside.
+type Connections struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Mobile sets up the phone listener.
+type Mobile struct{}

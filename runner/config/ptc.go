@@ -1,0 +1,4 @@
+package config
+
+// Ptc names the PtcRunner projects.
+type Ptc struct{}

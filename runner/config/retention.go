@@ -1,0 +1,4 @@
+package config
+
+// Retention says which ended runs are deleted.
+type Retention struct{}
