@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"viewport/models"
 	"viewport/runner/agent"
@@ -108,6 +109,7 @@ func (r *Runner) plan(ctx context.Context, launch Launch) (*models.Run, hold.Spe
 	place := workspace.Locate(ctx, spec.Cwd)
 	run.Cwd, run.Workspace, run.Branch = spec.Cwd, place.Root, models.Optional(place.Branch)
 	run.Name = cmp.Or(launch.Name, defaultName(run.Command))
+	run.Task = models.Optional(strings.TrimSpace(env["AGENTS_TASK_ID"]))
 	if launch.Worktree {
 		if err := r.addWorktree(ctx, run, place); err != nil {
 			return nil, spec, err
