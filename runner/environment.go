@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"viewport/models"
-	"viewport/runner/config"
 )
 
 // The variables through which a run's processes find their run.
@@ -21,9 +20,6 @@ const (
 	EnvReview   = "VIEWPORT_REVIEW" // set in review mode
 	EnvPiped    = "VIEWPORT_PIPED"  // set when there is no terminal to type into
 )
-
-// minSecretLength keeps values such as "1" and "true" from being redacted wherever they appear.
-const minSecretLength = 8
 
 // environment holds a run's variables. Its values never reach the disk.
 type environment map[string]string
@@ -72,22 +68,6 @@ func (e environment) list() []string {
 		list[i] = name + "=" + e[name]
 	}
 	return list
-}
-
-func (e environment) secrets(key config.Key) []models.Secret {
-	var secrets []models.Secret
-	for _, name := range e.keys() {
-		if value := e[name]; len(value) >= minSecretLength && looksSecret(name) {
-			secrets = append(secrets, models.Secret{Length: len(value), Hash: key.Sign("secret", value)})
-		}
-	}
-	return secrets
-}
-
-func looksSecret(name string) bool {
-	name = strings.ToUpper(name)
-	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSW", "PASSPHRASE", "CREDENTIAL"},
-		func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (r *Runner) runToken(id string) string {
