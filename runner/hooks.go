@@ -34,7 +34,7 @@ func (r *Runner) HookWaits(id string, event int64) (waits, known bool) {
 // SettledScreen gives an active run's screen once its program has had time to react to the last key.
 func (r *Runner) SettledScreen(ctx context.Context, id string) (current agent.Screen, err error) {
 	const reaction, recentEvents = 400 * time.Millisecond, 32
-	err = r.control(id, func(live *liveRun) error {
+	err = r.control(id, func(*liveRun) error {
 		events, err := r.Latest(ctx, id, recentEvents)
 		if err != nil {
 			return err
@@ -45,8 +45,7 @@ func (r *Runner) SettledScreen(ctx context.Context, id string) (current agent.Sc
 				break
 			}
 		}
-		err = live.follower.catchUp(ctx, live.log.Last())
-		current, _ = r.Screen(id)
+		current, err = r.InputScreen(ctx, id)
 		return err
 	})
 	return current, err

@@ -8,11 +8,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/a-h/templ"
 
 	"viewport/models"
+	"viewport/runner/diff"
 )
 
 // maxEditedLines keeps the editor's form within what a phone can draw and a request can carry.
@@ -63,15 +63,11 @@ func editable(approval *models.Approval) bool {
 
 // revealed spells out the characters that could hide a part of a text, or reorder it.
 func revealed(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
-			fmt.Fprintf(&shown, "⟨%U⟩", r)
-		} else {
-			shown.WriteRune(r)
-		}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = diff.Visible(line)
 	}
-	return shown.String()
+	return strings.Join(lines, "\n")
 }
 
 // otherMembers lists what a shell call's input says beside its command, such as the folder or the agent's reason.

@@ -45,7 +45,7 @@ func TestApprovalCardsAreAnsweredInThePage(t *testing.T) {
 	b.awaitText(".ask", "touch '<b>allowed'")
 	b.shoot("ask-command")
 	b.allowCard("allowed")
-	b.denyCard("touch denied #⟨U+202E⟩", "not today")
+	b.denyCard("touch denied #<U+202E>", "not today")
 	run.awaitOutput("not today")
 	b.editCard("touch proposed")
 	b.fill(".ask textarea", "touch edited")

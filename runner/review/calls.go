@@ -106,12 +106,27 @@ func (t *tracker) onToolResult(r report) {
 
 // runningCall finds the call that a result belongs to, or adds one if its start was not seen in this turn.
 func (t *tracker) runningCall(r report) *models.ToolCall {
+	if call := t.findCall(r.Tool); call != nil {
+		return call
+	}
+	return t.addCall(r)
+}
+
+// findCall gives the open turn's running call of a tool, marked as changed, or nil.
+func (t *tracker) findCall(tool *agent.Tool) *models.ToolCall {
+	if t.turn == nil || tool == nil {
+		return nil
+	}
 	for i, call := range slices.Backward(t.turn.Calls) {
-		if call.Outcome == models.CallRunning && (r.Tool.ID != "" && call.ToolID == r.Tool.ID || r.Tool.ID == "" && call.Key == r.Tool.Key) {
+		same := call.ToolID == tool.ID
+		if tool.ID == "" { // the key does not outlast an edit of the command
+			same = call.Key == tool.Key || tool.Command != "" && string(call.Command) == tool.Command
+		}
+		if same && call.Outcome == models.CallRunning {
 			return t.touchCall(i)
 		}
 	}
-	return t.addCall(r)
+	return nil
 }
 
 func setOutcome(call *models.ToolCall, outcome *agent.Outcome) {
