@@ -70,6 +70,20 @@ func revealed(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+// unframed drops the frames and spare rows of a screen, so that it can wrap on a phone.
+func unframed(screen string) string {
+	isFrame := func(r rune) bool { return r == ' ' || r >= '─' && r <= '▟' }
+	rows := strings.Split(screen, "\n")
+	for i, row := range rows {
+		if _, inside, framed := strings.Cut(row, "│"); framed && strings.HasPrefix(strings.TrimSpace(row), "│") {
+			row = inside
+		}
+		rows[i] = strings.TrimRightFunc(row, isFrame)
+	}
+	rows = slices.CompactFunc(rows, func(a, b string) bool { return a == "" && b == "" })
+	return strings.Trim(strings.Join(rows, "\n"), "\n")
+}
+
 // otherMembers lists what a shell call's input says beside its command, such as the folder or the agent's reason.
 func otherMembers(approval *models.Approval) (lines []string) {
 	var members map[string]any

@@ -52,6 +52,7 @@ func TestRealApprovalsFromAPhone(t *testing.T) {
 		phone.awaitGone(fmt.Sprint("#approval-", typed.ID))
 		w.awaitApprovalState(typed, models.ApprovalElsewhere)
 
+		w.Model.Script("not on a Friday", agenttest.Say("Understood."))
 		phone.denyCard("touch denied", "not on a Friday")
 		w.awaitModelTold("not on a Friday")
 		run.awaitActivity(models.Idle)
@@ -93,7 +94,8 @@ func TestRealReviewModeFromAPhone(t *testing.T) {
 		term.await("All reviewed.")
 		w.awaitModelTold("This command ran instead")
 		wantEqual(t, "files", w.sh("echo *"), "README.md edited list.txt new.txt\n")
-		wantEqual(t, "calls", len(run.awaitTurn(1).Calls), 4)
+		commands := slices.DeleteFunc(run.awaitTurn(1).Calls, func(call models.ToolCall) bool { return call.Command == "" })
+		wantEqual(t, "the turn's commands", fmt.Sprint(len(commands), " ", commands[1].Command), "2 touch edited")
 
 		w.setTask(run, "mk-abort", agenttest.Shell("touch aborted"))
 		aborted := w.awaitApproval("touch aborted")
@@ -116,7 +118,7 @@ func TestRealDialogsQuestionsAndPlansFromAPhone(t *testing.T) {
 		run, term := w.launch()
 		phone := approvalsOnPhone(run)
 		run.post("/steers", object{"text": "/plan"})
-		w.setTask(run, "mk-plan", agenttest.Question("Which colour?", "Red", "Blue"), agenttest.Plan("Paint the fence."))
+		w.setTask(run, "mk:plan", agenttest.Question("Which colour?", "Red", "Blue"), agenttest.Plan("Paint the fence."))
 		switch w.id {
 		case "claude":
 			phone.click(".ask [value=Blue]")

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"viewport/models"
 	"viewport/runner/agent"
 )
@@ -103,7 +101,7 @@ func compareTexts(before, after string) (lines []line) {
 		}
 		return part
 	}
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range lineEdits(before, after) {
 		lines = append(lines, split(before[done:edit.Start], opSame, &now)...)
 		removed, added := split(before[edit.Start:edit.End], opDel, &old), split(edit.New, opAdd, &now)
 		// Each new line follows the one that it replaces, so that a line which is kept stays in its place.

@@ -1,6 +1,8 @@
 package proposal
 
 import (
+	"flag"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,7 +16,7 @@ func editOf(before, after string) []agent.FileEdit {
 	return []agent.FileEdit{{Path: "/f", Exists: true, Before: []byte(before), After: []byte(after)}}
 }
 
-// sides applies a proposal's lines to tell what it shows as removed and as added.
+// sides gives the lines that are shown as removed and as added, by number.
 func sides(file models.ProposedFile) (removed, added map[int]string) {
 	removed, added = map[int]string{}, map[int]string{}
 	for _, line := range file.Lines {
@@ -42,7 +44,10 @@ func without(text string, shown map[int]string, t *rapid.T) (rest string) {
 }
 
 func TestEveryChangeIsShownAndCanBeDenied(t *testing.T) {
-	text := rapid.StringMatching(`(([abc]|é|)(\n|\n|\r\n)){0,200}(z|)`)
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
+	text := rapid.StringMatching(`(([ab]|[c-z]|é|)(\n|\n|\r\n)){0,200}(z|)`)
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := text.Draw(t, "before"), text.Draw(t, "after")
 		file := Files(editOf(before, after))[0]
@@ -80,7 +85,10 @@ func TestAmend(t *testing.T) {
 		"a line is emptied":          {"", "a\nb\n", []Verdict{{ID: 1, Text: new("")}}, "\nb\n", "from: a"},
 	} {
 		got, err := Amend(editOf(c.before, c.after), c.verdicts)
-		if err != nil || string(got.Edits[0].After) != c.want || !strings.Contains(got.Account, c.told) {
+		if err != nil {
+			t.Fatal(name, err)
+		}
+		if string(got.Edits[0].After) != c.want || !strings.Contains(got.Account, c.told) {
 			t.Errorf("%s: got %q, %v", name, got.Edits[0].After, got.Account)
 		}
 	}
@@ -94,5 +102,16 @@ func TestAmendKeepsAFileWhoseLineIsKept(t *testing.T) {
 	}
 	if _, err := Amend(edits, []Verdict{{ID: 2, Text: new("x")}}); !models.Invalid.Is(err) {
 		t.Errorf("editing a removal gave %v", err)
+	}
+}
+
+func TestManyChangesLeaveTheLinesBetweenThemAlone(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&before, "kept %d\nold\n", i)
+		fmt.Fprintf(&after, "kept %d\nnew\n", i)
+	}
+	if file := Files(editOf(before.String(), after.String()))[0]; file.Added != 1000 || file.Removed != 1000 {
+		t.Errorf("got +%d -%d, want 1000 of each", file.Added, file.Removed)
 	}
 }

@@ -63,7 +63,8 @@ func (r *Review) AnswerApproval(ctx context.Context, id int64, ruling Ruling, de
 		err = undelivered
 	}
 	if err == nil && approval.Via == models.ViaKeys && ruling.Decision == agent.Deny && ruling.Reason != "" {
-		err = r.Tell(ctx, approval.RunID, "I denied that: "+ruling.Reason, device) // a dialog takes no reason
+		// A dialog takes no reason. The request is named because Gemini forgets a call that was refused.
+		err = r.Tell(ctx, approval.RunID, "I denied your request ("+approval.Subject+"): "+ruling.Reason, device)
 	}
 	if err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func (t *tracker) describeCall(a *ask, tool *agent.Tool) (edits []agent.FileEdit
 	}
 	switch tool.Kind {
 	case agent.Shell:
-		detail.Command, detail.Editable, subject = tool.Command, takesInput, tool.Command
+		detail.Command, detail.Editable, subject = tool.Command, takesInput && tool.Command != "", tool.Command
 	case agent.Write, agent.Edit:
 		var err error
 		if edits, err = t.adapter.Preview(*tool); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +15,7 @@ import (
 func TestReviewedCallIsDeniedWhenTimeRunsOut(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir) // a socket's path must be short
-	silent, err := net.Listen("unix", filepath.Base("SOCKETNAME"))
+	silent, err := net.Listen("unix", "socket")
 	if err != nil {
 		t.Fatal(err)
 	}
