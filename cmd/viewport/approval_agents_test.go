@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"viewport/models"
 	"viewport/runner/agent"
@@ -43,12 +44,14 @@ func TestRealApprovalsFromAPhone(t *testing.T) {
 
 		typed := w.awaitApproval("touch typed")
 		phone.awaitText(".ask .command", "touch typed")
-		eventually(t, "the second dialog", func() bool {
-			dialog := w.observe(term).Dialog
-			return dialog != nil && strings.Contains(dialog.Text, "touch typed")
+		var pressed time.Time // Claude Code ignores a key that comes just as its dialog opens
+		eventually(t, "the answer in the terminal", func() bool {
+			if dialog := w.observe(term).Dialog; dialog != nil && strings.Contains(dialog.Text, "touch typed") && time.Since(pressed) > 3*time.Second {
+				term.send("1")
+				pressed = time.Now()
+			}
+			return w.exists("typed")
 		})
-		term.send("1")
-		w.awaitFile("typed")
 		phone.awaitGone(fmt.Sprint("#approval-", typed.ID))
 		w.awaitApprovalState(typed, models.ApprovalElsewhere)
 
@@ -105,7 +108,7 @@ func TestRealReviewModeFromAPhone(t *testing.T) {
 
 		w.setTask(run, "mk-escalate", agenttest.Escalated("touch outside"))
 		phone.allowCard("touch outside")
-		if w.id == "later" {
+		if adapter, _ := agent.ByID(w.id); adapter.Traits().AsksToLeaveSandbox {
 			phone.allowCard("It needs more access")
 		}
 		w.awaitFile("outside")
@@ -157,4 +160,17 @@ func TestRealDialogsQuestionsAndPlansFromAPhone(t *testing.T) {
 		phone.awaitGone(fmt.Sprint("#approval-", trust.ID))
 		run.awaitActivity(models.Idle)
 	})
+}
+
+func TestRealHeadlessAgentWaitsOnlyInReviewMode(t *testing.T) {
+	w := newAgentWorld(t, "claude")
+	w.Model.Script("mk-headless", agenttest.Escalated("touch asked"))
+	command := slices.Concat([]string{"--"}, w.Args, []string{"-p", "mk-headless"})
+	w.detach(command...).awaitEnd()
+	wantEqual(t, "the command ran unasked", w.exists("asked"), false)
+
+	run := w.detach(append([]string{"--review"}, command...)...)
+	w.ruleOn(w.awaitApproval("touch asked"), "allow")
+	run.awaitEnd()
+	wantEqual(t, "the allowed command ran", w.exists("asked"), true)
 }

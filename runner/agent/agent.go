@@ -60,6 +60,9 @@ type Traits struct {
 	EditsAtPermission bool
 	// AllowSkipsDialog: after Allow for a ToolCall the agent does not ask again.
 	AllowSkipsDialog bool
+	// AsksToLeaveSandbox: a Permission for a command may ask to run it outside
+	// the agent's sandbox, which its ToolCall does not tell.
+	AsksToLeaveSandbox bool
 	// ReportsInterrupts: an interrupt fires a hook.
 	ReportsInterrupts bool
 	// StartsSessionAtPrompt: no hook fires before the first prompt.

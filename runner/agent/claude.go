@@ -41,7 +41,7 @@ func (claude) Launch(l Launch) (Launch, error) {
 	args, own := cutFlag(l.Args, "--settings")
 	settings, err := claudeSettings(own, l.Cwd)
 	if err == nil {
-		err = addClaudeHooks(settings, l.hookCommand())
+		err = addClaudeHooks(settings, l.hookCommand(), hasFlag(args, "-p --print"))
 	}
 	if err != nil {
 		return l, fmt.Errorf("read --settings: %w", err)
@@ -72,13 +72,16 @@ func claudeSettings(flagValues []string, cwd string) (object, error) {
 	return parseObject(data)
 }
 
-func addClaudeHooks(settings object, command string) error {
+func addClaudeHooks(settings object, command string, headless bool) error {
 	handler := hookHandler{Type: "command", Command: command}
 	if err := addHook(settings, handler, "SessionStart", "SessionEnd", "UserPromptSubmit",
 		"PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SubagentStop"); err != nil {
 		return err
 	}
 	handler.Timeout = int64(HookTimeout.Seconds())
+	if headless { // it shows no dialog, so a permission hook that waited would be a prompt that it never had
+		return addHook(settings, handler, "PreToolUse")
+	}
 	return addHook(settings, handler, "PreToolUse", "PermissionRequest")
 }
 

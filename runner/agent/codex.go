@@ -16,7 +16,10 @@ func (codex) ID() string   { return "codex" }
 func (codex) Name() string { return "Codex" }
 
 func (codex) Traits() Traits {
-	return Traits{ReportsInterrupts: true, StartsSessionAtPrompt: true, InterruptKeys: keyEscape, ClearDraftKeys: keyCtrlC}
+	return Traits{
+		AsksToLeaveSandbox: true, ReportsInterrupts: true, StartsSessionAtPrompt: true,
+		InterruptKeys: keyEscape, ClearDraftKeys: keyCtrlC,
+	}
 }
 
 func (codex) isSession(args []string) bool {

@@ -20,6 +20,11 @@ func (gemini) Observe(s Screen) Observation {
 
 	text := strings.TrimSpace(strings.Join(rows[top+1:bottom], ""))
 	empty := text[0] != '!' && strings.HasPrefix(strings.TrimSpace(text[1:]), "Type your message or @path")
+	// Esc cancels a tool whose hook waits, but Gemini stays at work until that hook ends.
+	if said := rows[:status]; working && strings.Contains(rows[status], "Executing Hook") &&
+		lastRow(said, startsWith("ℹ Request cancelled")) > lastRow(said, startsWith("▀▀", "> ", " > ")) {
+		return Observation{State: Working, Draft: !empty, Interrupted: true}
+	}
 	latest := lastRow(rows[:status+1], func(row string) bool { return atMargin(row) && !strings.HasPrefix(row, "Press Ctrl+O") })
 	return s.atInputBox(working, !empty, latest >= 0 && strings.HasPrefix(rows[latest], "ℹ Request cancelled"))
 }

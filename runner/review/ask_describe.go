@@ -116,7 +116,7 @@ func commandOf(input json.RawMessage) string {
 
 // takeAllowed reports, once, that a person has allowed in review mode the very call that the agent now asks about.
 func (t *tracker) takeAllowed(tool agent.Tool) bool {
-	if len(t.asks.allowed) == 0 {
+	if len(t.asks.allowed) == 0 || tool.Kind == agent.Shell && t.adapter.Traits().AsksToLeaveSandbox {
 		return false
 	}
 	effect := t.effect(tool)

@@ -53,6 +53,7 @@ func (t *tracker) observe() {
 	t.read(current)
 	t.resendReplies()
 	t.followHooks()
+	t.noticeCancelledCall()
 	t.noticeInterrupt()
 	t.noticeMissingHooks()
 	t.followDialog()
@@ -77,6 +78,18 @@ func (t *tracker) refreshHookless() {
 		return
 	}
 	t.refresh.wanted, t.watch.changed = true, false
+}
+
+// noticeCancelledCall lets go of a call in review that its agent has dropped, and would still wait on.
+func (t *tracker) noticeCancelledCall() {
+	if t.watch.seen.State != agent.Working || !t.watch.seen.Interrupted || len(t.asks.pending) == 0 {
+		return
+	}
+	if time.Since(t.lastReportAt) < interruptNoticeAfter { // the screen may still be that of the turn before
+		t.watch.again()
+		return
+	}
+	t.workEnded("", true)
 }
 
 // noticeInterrupt ends a turn whose agent is back at its input box with no stop hook.
