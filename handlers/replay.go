@@ -55,7 +55,15 @@ func (s *Server) replayFrame(c *fiber.Ctx) error {
 			return err
 		}
 	}
-	return render(c, views.Replay(run, frame, c.Get("HX-Source") != "input#scrubber"))
+	view := views.Replay(run, frame, c.Get("HX-Source") != "input#scrubber")
+	if !run.Active() {
+		return render(c, view)
+	}
+	marks, err := s.marks(run) // the scale has grown since they were placed
+	if err != nil {
+		return err
+	}
+	return render(c, templ.Join(view, views.Morph("marks", marks)))
 }
 
 func (s *Server) runScreen(c *fiber.Ctx) error {

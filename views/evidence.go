@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"viewport/models"
 	"viewport/runner/evidence"
 	"viewport/runner/pins"
@@ -24,6 +26,14 @@ type Evidence struct {
 }
 
 func (e Evidence) awaitsNote() bool { return e.Pin != nil && e.Pin.Note == "" }
+
+// focusOn gives the first line of the span the focus, which brings it into view.
+func (e Evidence) focusOn(line int64) templ.Attributes {
+	if line != e.Line || !e.opening || e.awaitsNote() {
+		return nil
+	}
+	return templ.Attributes{"tabindex": "-1", "autofocus": true}
+}
 
 func pinURL(id int64) string { return fmt.Sprint("/pins/", id) }
 

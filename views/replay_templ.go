@@ -222,7 +222,7 @@ func Replay(run *models.Run, frame *Frame, moveScrubber bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if moveScrubber {
+		} else {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, " <i hidden></i> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -5,10 +5,19 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 
 	"viewport/models"
 )
+
+// Text is packed behind the recording and unpacked by searches, so it gets the level that is smaller and quicker to read.
+var textEncoder = sync.OnceValue(func() *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256<<10), zstd.WithZeroFrames(true))
+	return e
+})
 
 // Line is one line of a run's readable text.
 type Line struct {
@@ -50,9 +59,9 @@ func (b *Block) Empty() bool { return b.count == 0 }
 // Last gives the number of the block's last line.
 func (b *Block) Last() int64 { return b.First + b.count - 1 }
 
-// Clone copies the block.
+// Clone gives a block that can be added to apart. The text is shared until then, since it is never rewritten.
 func (b *Block) Clone() *Block {
-	return &Block{First: b.First, Text: slices.Clone(b.Text), marks: slices.Clone(b.marks), count: b.count}
+	return &Block{First: b.First, Text: slices.Clip(b.Text), marks: slices.Clone(b.marks), count: b.count}
 }
 
 // Lines yields the block's lines.
@@ -74,7 +83,7 @@ func (b *Block) Lines() iter.Seq[Line] {
 
 // Pack gives the stored form of a block that is not empty.
 func (b *Block) Pack(runID string) *models.LineBlock {
-	stored := &models.LineBlock{RunID: runID, FirstLine: b.First, LastLine: b.Last(), Text: Compress(b.Text)}
+	stored := &models.LineBlock{RunID: runID, FirstLine: b.First, LastLine: b.Last(), Text: textEncoder().EncodeAll(b.Text, nil)}
 	var previous mark
 	for _, m := range b.marks {
 		for _, value := range []int64{m.count, m.event - previous.event, m.micros - previous.micros} {
