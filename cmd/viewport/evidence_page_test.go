@@ -73,6 +73,11 @@ func TestEvidenceDialogCopiesExactText(t *testing.T) {
 	wantEqual(t, "the window at its own address", strings.Join(b.texts("main .line"), ""), want+"\n")
 	b.shoot("evidence-page")
 
+	b.visit(w.server().URL() + "/runs/" + run.id + "/evidence?line=35&before=3&after=3")
+	b.dragAcross(".line:first-child", ".line:last-child")
+	b.pressWithCtrl("c", 67)
+	wantEqual(t, "a window that starts and ends blank", b.pasted(), run.context("line=35&before=3&after=3").Text)
+
 	b.fill("[name=toLine]", "37")
 	b.fill("#new-note", "a span")
 	b.click("#new-pin button")

@@ -114,8 +114,9 @@ func TestPinKeepsItsTextWhenTheScreenChanges(t *testing.T) {
 func TestRunMayPinOnlyItself(t *testing.T) {
 	w := servedWorld(t)
 	other := w.printed("private\n")
-	run := w.start(`for id in $VIEWPORT_RUN_ID ` + other.id + `; do curl -s -o /dev/null -w 'status %{http_code}\n' ` +
+	run := w.start(`read go; for id in $VIEWPORT_RUN_ID ` + other.id + `; do curl -s -o /dev/null -w 'status %{http_code}\n' ` +
 		`-H "Authorization: Bearer $VIEWPORT_RUN_TOKEN" -d '{"note":"mine"}' $VIEWPORT_URL/api/runs/$id/pins; done`)
+	run.post("/input", object{"data": "\r"})
 	run.awaitEnd()
 	wantText(t, run.transcript(), "status 201\nstatus 403")
 	wantEqual(t, "who pinned", run.pins()[0].Device, models.Device("run "+run.id))

@@ -176,6 +176,15 @@ func TestSearchCoversPromptsRepliesCommandsDiffsAndNotes(t *testing.T) {
 	awaitHits(models.NoteText, "")
 }
 
+func TestTurnThatEndsAsTheServerStopsIsIndexed(t *testing.T) {
+	w := servedWorld(t)
+	w.start("echo started; sleep 600").awaitOutput("started")
+	w.write("late.txt", "written last\n")
+	w.viewport("stop")
+	w.viewport()
+	eventually(t, "the diff", func() bool { return hitTexts(w.find("written last").Hits, models.DiffText) == "+written last" })
+}
+
 // castScript gives a shell script that prints a recording with its pauses, the long ones shortened.
 func castScript(t *testing.T, name string) (script string, cols, rows int) {
 	file, err := os.Open("../../runner/screen/testdata/" + name + ".cast.gz")
