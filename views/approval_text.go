@@ -32,9 +32,10 @@ func approvalURL(prefix string, approval *models.Approval, rest string) string {
 
 func approvalTitle(approval *models.Approval) string {
 	kind := approval.Kind
-	if kind == "dialog" {
+	switch kind {
+	case "dialog":
 		kind = approval.Detail.Dialog.Kind
-	} else if kind == "read" || kind == "other" {
+	case "read", "other":
 		return "Use " + clip(string(approval.Tool), 60) + "?"
 	}
 	return cmp.Or(map[string]string{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -81,4 +82,18 @@ func TestApprovalCardsAreAnsweredInThePage(t *testing.T) {
 	b.awaitGone(".ask")
 	wantEqual(t, "files", w.sh("echo *"), "<b>allowed README.md cart.go edited\n")
 	wantEqual(t, "the edited file", w.read("cart.go"), "package cart\n\nfunc Total() int {\n\treturn 2\n}\n")
+}
+
+func TestApprovalShowsALongDiffWhole(t *testing.T) {
+	w := servedWorld(t)
+	w.sh("seq 3500 > long.txt")
+	run := w.scripted("--review")
+	b := run.browse()
+	run.prompt("write long.txt last")
+	b.click(".ask .more")
+	b.awaitText(".ask .l.del", "3299")
+	b.click(".ask .more")
+	b.awaitText(".ask .l.add", "last")
+	wantEqual(t, "removed lines", strings.Join(b.texts(".ask .l.del"), ""), w.read("long.txt"))
+	wantEqual(t, "Edit buttons", len(b.texts(".ask [for$=edit]")), 0)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -174,6 +175,26 @@ func TestApprovalOutlivesTheServer(t *testing.T) {
 	w.ruleOn(asked, "allow")
 	w.ruleOn(late, "allow")
 	eventually(t, "both commands", func() bool { return w.exists("asked") && w.exists("late") })
+}
+
+func TestApprovalStoredJustBeforeACrashIsDelivered(t *testing.T) {
+	w := servedWorld(t)
+	w.scripted("--review").prompt("shell touch stored")
+	id := w.awaitApproval("touch stored").ID
+	port := w.crash()
+	db, err := models.Open(w.data.Join("viewport.sqlite"))
+	must(t, err)
+	heads, err := db.PendingApprovalHeads()
+	must(t, err)
+	if len(heads) != 1 || heads[0].ID != id || heads[0].CreatedAt.IsZero() || heads[0].Input != nil {
+		t.Errorf("the heads of what waits: %+v", heads)
+	}
+	approval, err := db.Approval(id)
+	must(t, err)
+	approval.State, approval.Reply = models.ApprovalAllowed, []byte(`{"hookSpecificOutput":{"permissionDecision":"allow"}}`)
+	must(t, errors.Join(db.SaveApproval(approval), db.Close()))
+	w.viewport(port)
+	eventually(t, "the command", func() bool { return w.exists("stored") })
 }
 
 func TestApprovalIsNotTheAgentsToAnswer(t *testing.T) {

@@ -167,15 +167,17 @@ func (t *tracker) followHooks() {
 	}
 }
 
-// resendReplies delivers the decisions that were stored just before a server died.
+// resendReplies delivers the decisions that were stored just before a server died, or while the holder was out of reach.
 func (t *tracker) resendReplies() {
 	if t.asks.resent {
 		return
 	}
 	t.asks.resent = true
 	for _, event := range t.runner.WaitingHooks(t.runID) {
-		if approval, err := t.db.ApprovalOfEvent(t.runID, event); err == nil && approval.Reply != nil {
-			_ = t.runner.Reply(t.runID, event, approval.Reply) // the hook may be gone
+		approval, err := t.db.ApprovalOfEvent(t.runID, event)
+		if err == nil && approval.Reply != nil && models.Unavailable.Is(t.runner.Reply(t.runID, event, approval.Reply)) {
+			t.asks.resent = false
+			t.watch.again()
 		}
 	}
 }
