@@ -33,6 +33,7 @@ vendor:
 
 # Time Viewport beside its peers
 bench *flags: build
+    npm install --silent --prefix .cache/bench diff2html@3.8.16 || true
     go run ./cmd/bench -viewport ./viewport {{ flags }}
 
 # Drive the pinned real agents against a scripted model, with no network

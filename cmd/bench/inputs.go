@@ -12,6 +12,8 @@ const cols, rows = 120, 40
 // writer makes seeded text that is as hard to compress as a build's output.
 type writer struct{ *rand.Rand }
 
+func newWriter() writer { return writer{rand.New(rand.NewPCG(7, 11))} }
+
 func (w writer) words(count int) string {
 	vocabulary := strings.Fields(`account backoff bucket channel checksum cluster cursor deadline decode dispatch encode flush
 		gateway invoice ledger manifest migrate mutex payload pipeline queue replica resolve segment shard socket tenant upload`)
@@ -24,7 +26,7 @@ func (w writer) words(count int) string {
 
 // generate repeats part, with a rising count, until there are size bytes.
 func generate(size int, part func(w writer, i int) string) []byte {
-	w := writer{rand.New(rand.NewPCG(7, 11))}
+	w := newWriter()
 	var out bytes.Buffer
 	for i := 0; out.Len() < size; i++ {
 		out.WriteString(part(w, i))

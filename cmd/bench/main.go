@@ -25,14 +25,15 @@ const trialTimeout = 3 * time.Minute
 // work is one job, and the contenders that do it.
 type work struct {
 	name       string
-	prepare    func(b *bench) error
+	prepare    func(ctx context.Context, b *bench) error
 	contenders []contender
-	bytes      int // the size of the input, if a rate makes sense
+	bytes      int  // the size of the input, if a rate makes sense
+	fixture    bool // the trials share the folder and the server that prepare set up
 }
 
 type contender struct {
 	name  string
-	needs []string // programs on PATH
+	needs []string // programs on PATH, or files
 	peer  bool
 	trial func(ctx context.Context, b *bench) (time.Duration, error)
 }
@@ -41,28 +42,30 @@ type contender struct {
 type bench struct {
 	viewport string
 	inputs   string // shared by all trials
-	dir      string // new for each trial
+	modules  string // node_modules, for the peers that come from npm
+	dir      string // new for each job, and for each trial of one that has no fixture
+	cleanups []func()
 }
 
 func main() {
 	viewport := flag.String("viewport", "./viewport", "the binary to time")
 	rounds := flag.Int("rounds", 7, "how many times each contender does each job")
 	only := flag.String("only", "", "a regular expression that picks jobs by name")
+	modules := flag.String("modules", ".cache/bench/node_modules", "where diff2html is installed")
 	flag.Parse()
-	if err := run(*viewport, max(*rounds, 1), *only); err != nil {
+	if err := run(&bench{modules: *modules}, *viewport, max(*rounds, 1), *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(viewport string, rounds int, only string) (err error) {
+func run(b *bench, viewport string, rounds int, only string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	picked, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
-	b := &bench{}
 	if b.viewport, err = filepath.Abs(viewport); err != nil {
 		return err
 	}
@@ -71,7 +74,7 @@ func run(viewport string, rounds int, only string) (err error) {
 	}
 	defer os.RemoveAll(b.inputs)
 	fmt.Printf("%s/%s, %d cores, medians of %d rounds\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
-	for _, w := range terminalWork() {
+	for _, w := range slices.Concat(terminalWork(), turnWork(b), searchWork(), hookWork()) {
 		if !picked.MatchString(w.name) {
 			continue
 		}
@@ -88,7 +91,8 @@ func run(viewport string, rounds int, only string) (err error) {
 
 // measure gives each contender's times, sorted. Those of a missing one are nil.
 func (b *bench) measure(ctx context.Context, w work, rounds int) ([][]time.Duration, error) {
-	if err := w.prepare(b); err != nil {
+	defer b.cleanUp()
+	if err := errors.Join(b.newDir(), w.prepare(ctx, b)); err != nil {
 		return nil, err
 	}
 	times := make([][]time.Duration, len(w.contenders))
@@ -98,7 +102,7 @@ func (b *bench) measure(ctx context.Context, w work, rounds int) ([][]time.Durat
 			if w.contenders[i].missing() {
 				continue
 			}
-			took, err := b.try(ctx, w.contenders[i])
+			took, err := b.try(ctx, w, w.contenders[i])
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", w.contenders[i].name, err)
 			}
@@ -111,27 +115,46 @@ func (b *bench) measure(ctx context.Context, w work, rounds int) ([][]time.Durat
 
 func (c contender) missing() bool {
 	return slices.ContainsFunc(c.needs, func(program string) bool {
-		_, err := exec.LookPath(program)
-		return err != nil
+		_, noProgram := exec.LookPath(program)
+		_, noFile := os.Stat(program)
+		return noProgram != nil && noFile != nil
 	})
 }
 
-func (b *bench) try(ctx context.Context, c contender) (took time.Duration, err error) {
+func (b *bench) try(ctx context.Context, w work, c contender) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	if b.dir, err = os.MkdirTemp(b.inputs, ""); err != nil {
-		return 0, err
+	if !w.fixture {
+		defer b.cleanUp()
+		if err := b.newDir(); err != nil {
+			return 0, err
+		}
 	}
-	if err = os.Mkdir(filepath.Join(b.dir, "project"), 0o700); err == nil {
-		took, err = c.trial(ctx, b)
-	}
-	return took, errors.Join(err, os.RemoveAll(b.dir))
+	return c.trial(ctx, b)
 }
+
+func (b *bench) newDir() error {
+	dir, err := os.MkdirTemp(b.inputs, "")
+	if err != nil {
+		return err
+	}
+	b.dir, b.cleanups = dir, append(b.cleanups, func() { os.RemoveAll(dir) })
+	return os.Mkdir(b.project(), 0o700)
+}
+
+func (b *bench) cleanUp() {
+	for _, cleanup := range slices.Backward(b.cleanups) {
+		cleanup()
+	}
+	b.cleanups = nil
+}
+
+func (b *bench) project() string { return filepath.Join(b.dir, "project") }
 
 // command prepares a program to run in the trial's empty project, with nothing of the user's but PATH.
 func (b *bench) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir = filepath.Join(b.dir, "project")
+	cmd.Dir = b.project()
 	cmd.Env = []string{
 		"HOME=" + b.dir, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "LANG=C.UTF-8", "SHELL=/bin/sh", "VIEWPORT_PORT=0",
 	}

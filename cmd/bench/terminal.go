@@ -21,7 +21,6 @@ import (
 
 	"viewport/models"
 	"viewport/runner/client"
-	"viewport/runner/config"
 )
 
 const streamBytes = 64_000_000
@@ -36,7 +35,7 @@ func terminalWork() []work {
 	s := &stream{}
 	return []work{{
 		name: "64 MB coloured log through a PTY", bytes: streamBytes,
-		prepare: func(b *bench) error {
+		prepare: func(_ context.Context, b *bench) error {
 			data := generate(streamBytes, logLine)
 			s.path, s.printed = filepath.Join(b.inputs, "stream"), len(data)+bytes.Count(data, []byte("\n"))
 			return os.WriteFile(s.path, data, 0o600)
@@ -74,39 +73,32 @@ func (s *stream) check(delivered int) error {
 	return nil
 }
 
-// withServer runs a trial against a new server.
-func (b *bench) withServer(ctx context.Context, trial func(api *client.Client) (time.Duration, error)) (time.Duration, error) {
-	if out, err := b.command(ctx, b.viewport).CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("%w: %s", err, out)
-	}
-	took, err := trial(client.New(config.Dir(filepath.Join(b.dir, ".viewport"))))
-	return took, errors.Join(err, b.command(context.WithoutCancel(ctx), b.viewport, "stop").Run())
-}
-
 // viewportEvents runs from the request that starts the run to the end of its event stream.
 // The stream's last event is sent only once everything is committed.
 func (s *stream) viewportEvents(ctx context.Context, b *bench) (time.Duration, error) {
-	return b.withServer(ctx, func(api *client.Client) (time.Duration, error) {
-		start := time.Now()
-		var run models.Run
-		request := client.Start{Command: "cat " + s.path, Cwd: filepath.Join(b.dir, "project"), Cols: cols, Rows: rows}
-		if err := api.Call(ctx, http.MethodPost, "/api/runs", request, &run); err != nil {
-			return 0, err
-		}
-		events, err := api.Open(ctx, http.MethodGet, "/api/runs/"+run.ID+"/events", nil)
-		if err != nil {
-			return 0, err
-		}
-		defer events.Close()
-		// The stream is kept, and counted after the clock has stopped, as no peer's client decodes either.
-		received := bytes.NewBuffer(make([]byte, 0, 2*s.printed))
-		if _, err := received.ReadFrom(events); err != nil {
-			return 0, err
-		}
-		took := time.Since(start)
-		delivered, err := countOutput(received)
-		return took, errors.Join(err, s.check(delivered), s.checkRecording(ctx, api))
-	})
+	api, err := b.serve(ctx)
+	if err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	var run models.Run
+	request := client.Start{Command: "cat " + s.path, Cwd: b.project(), Cols: cols, Rows: rows}
+	if err := api.Call(ctx, http.MethodPost, "/api/runs", request, &run); err != nil {
+		return 0, err
+	}
+	events, err := api.Open(ctx, http.MethodGet, "/api/runs/"+run.ID+"/events", nil)
+	if err != nil {
+		return 0, err
+	}
+	defer events.Close()
+	// The stream is kept, and counted after the clock has stopped, as no peer's client decodes either.
+	received := bytes.NewBuffer(make([]byte, 0, 2*s.printed))
+	if _, err := received.ReadFrom(events); err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+	delivered, err := countOutput(received)
+	return took, errors.Join(err, s.check(delivered), s.checkRecording(ctx, api))
 }
 
 func countOutput(events io.Reader) (count int, err error) {
@@ -125,10 +117,12 @@ func countOutput(events io.Reader) (count int, err error) {
 
 // viewportTerminal times `viewport run`, which exits only once everything is committed.
 func (s *stream) viewportTerminal(ctx context.Context, b *bench) (time.Duration, error) {
-	return b.withServer(ctx, func(api *client.Client) (time.Duration, error) {
-		took, err := s.inTerminal(b.command(ctx, b.viewport, "run", "--", "cat", s.path))
-		return took, errors.Join(err, s.checkRecording(ctx, api))
-	})
+	api, err := b.serve(ctx)
+	if err != nil {
+		return 0, err
+	}
+	took, err := s.inTerminal(b.command(ctx, b.viewport, "run", "--", "cat", s.path))
+	return took, errors.Join(err, s.checkRecording(ctx, api))
 }
 
 func (s *stream) checkRecording(ctx context.Context, api *client.Client) error {
