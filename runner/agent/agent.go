@@ -49,6 +49,18 @@ type Adapter interface {
 	isSession(args []string) bool
 }
 
+// Journal is an Adapter whose agent's users keep decisions in the project too.
+type Journal interface {
+	// Record notes, under dir, the answer to a call in review that has yet to run.
+	Record(dir string, tool Tool, a Answer) error
+}
+
+// Poster is an Adapter whose agent can take prompts over HTTP.
+type Poster interface {
+	// Inbox returns where the session of ev takes prompts, if the environment names its server.
+	Inbox(ev Event, getenv func(string) string) *Inbox
+}
+
 // Traits are the ways in which agents differ that a caller has to plan for.
 type Traits struct {
 	// AnswersPermissionByHook: the dialog stays up while the Permission hook
@@ -67,6 +79,12 @@ type Traits struct {
 	ReportsInterrupts bool
 	// StartsSessionAtPrompt: no hook fires before the first prompt.
 	StartsSessionAtPrompt bool
+	// NeedsInstall: a launch cannot add hooks, so a run may well have none.
+	NeedsInstall bool
+	// IgnoresPromptContext: Answer.Context has no effect on a Prompt.
+	IgnoresPromptContext bool
+	// IgnoresContinue: nor has Answer.Continue on a Stop.
+	IgnoresContinue bool
 	// InterruptKeys stops the turn.
 	InterruptKeys string
 	// ClearDraftKeys empties the input box. Send it only while Observe reports
@@ -76,7 +94,7 @@ type Traits struct {
 
 // All returns every adapter.
 func All() []Adapter {
-	return []Adapter{claude{}, codex{}, gemini{}, scripted{}}
+	return []Adapter{claude{}, codex{}, gemini{}, grok{}, opencode{}, pi{}, scripted{}}
 }
 
 // ByID returns the adapter with that id.

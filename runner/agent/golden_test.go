@@ -19,7 +19,10 @@ import (
 // The files in testdata were captured from the real agents under agenttest.
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var realIDs = []string{"claude", "codex", "gemini"}
+var (
+	realIDs   = []string{"claude", "codex", "gemini", "grok"}
+	screenIDs = append([]string{"opencode", "pi"}, realIDs...)
+)
 
 func golden(t *testing.T, path, got string) {
 	t.Helper()
@@ -69,7 +72,7 @@ func TestParseCapturedPayloads(t *testing.T) {
 }
 
 func TestObserveCapturedScreens(t *testing.T) {
-	for _, id := range realIDs {
+	for _, id := range screenIDs {
 		var got strings.Builder
 		screens := screensOf(t, id)
 		for _, name := range slices.Sorted(maps.Keys(screens)) {
@@ -98,7 +101,7 @@ func TestObserveClaudeWithoutStatus(t *testing.T) {
 
 func TestObserveHalfDrawnScreens(t *testing.T) {
 	var all []agent.Screen
-	for _, id := range realIDs {
+	for _, id := range screenIDs {
 		screens := screensOf(t, id)
 		for _, name := range slices.Sorted(maps.Keys(screens)) {
 			all = append(all, screens[name])

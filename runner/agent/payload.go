@@ -32,17 +32,21 @@ func (p *payload) decodeEvent(data []byte, whole any, kindOf func(hook string) K
 	if err := json.Unmarshal(data, whole); err != nil {
 		return Event{}, fmt.Errorf("read hook payload: %w", err)
 	}
+	return p.event(kindOf(p.Hook))
+}
+
+func (p *payload) event(kind Kind) (Event, error) {
 	if p.Hook == "" {
 		return Event{}, errors.New("read hook payload: no hook_event_name")
 	}
 	ev := Event{
-		Kind: kindOf(p.Hook), Hook: p.Hook, SessionID: p.SessionID, TranscriptPath: p.TranscriptPath,
+		Kind: kind, Hook: p.Hook, SessionID: p.SessionID, TranscriptPath: p.TranscriptPath,
 		Cwd: p.Cwd, SubagentID: p.AgentID, Message: p.Message,
 	}
 	switch ev.Kind {
 	case Prompt:
 		ev.Prompt = strings.TrimSpace(p.Prompt)
-	case ToolCall, ToolResult, Permission:
+	case ToolCall, ToolResult, Permission, Offer, Verdict:
 		ev.Tool = &Tool{ID: p.ToolID, Name: p.ToolName, Kind: OtherTool, Input: p.ToolInput, Cwd: p.Cwd}
 	}
 	return ev, nil

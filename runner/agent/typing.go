@@ -21,6 +21,8 @@ const (
 	keyDown   = "\x1b[B"
 	keyCtrlC  = "\x03"
 
+	zeroWidthSpace = "\u200b"
+
 	// Agents take an Enter that follows a paste too closely as part of it.
 	submitPause = 200 * time.Millisecond
 )
@@ -63,7 +65,7 @@ func (defaults) Type(text string) []Keystroke {
 // SamePrompt reports whether a Prompt event confirms a text given to Type.
 // White space and the escaping of @ change on the way.
 func SamePrompt(typed, reported string) bool {
-	return slices.Equal(strings.Fields(escapeMentions(typeable(typed))), strings.Fields(escapeMentions(reported)))
+	return slices.Equal(strings.Fields(escapeMentions(typeable(typed))), strings.Fields(escapeMentions(strings.TrimPrefix(reported, zeroWidthSpace))))
 }
 
 func escapeMentions(text string) string {

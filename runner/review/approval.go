@@ -101,6 +101,7 @@ func (t *tracker) rule(id int64, ruling Ruling, device models.Device, undelivere
 			return err
 		}
 	}
+	t.noteFailure(journal(t.adapter, t.run.Cwd, a.event.Tool, outcome.Answer))
 	state := models.ApprovalAllowed
 	if a.Edited = outcome.Input; outcome.Decision == agent.Deny {
 		state = models.ApprovalDenied

@@ -95,7 +95,7 @@ func (t *tracker) amendCall(a *ask, ruling Ruling, out *rulingOutcome) error {
 	if err != nil {
 		return models.Invalid.Errorf("bad_edit", "The agent cannot take this change: %v.", err)
 	}
-	out.note = "The user changed your " + a.event.Tool.Name + " call before allowing it, on purpose. " + account
+	out.note = editNote(a.event.Tool, account)
 	out.action, out.record = "edit", strings.TrimSpace(ruling.Reason+"\n"+account)
 	return nil
 }

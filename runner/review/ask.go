@@ -62,6 +62,12 @@ func (t *tracker) askOnReport(r report) (held bool) {
 	case t.run.Review && reviewed(r.Event):
 		t.hold(r, models.ViaReview)
 		return true
+	case r.Kind == agent.Verdict:
+		t.onVerdict(r)
+		return true
+	case waitsBesideDialog(t.adapter, r.Event, t.run.PipedInput) && t.takeAllowed(*r.Tool):
+		t.allowAgain(r)
+		return true
 	case waitsBesideDialog(t.adapter, r.Event, t.run.PipedInput):
 		t.hold(r, models.ViaHook)
 		return true

@@ -21,20 +21,15 @@ var testCommand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(start + `((` + runners + `)|(` + tools + `)(\s+[\w./=:-]+)*?\s+(--)?(tests?|nextest)([:-][\w:-]+)?|make\s+check)($|[\s;&|)])`)
 })
 
-// writes reports whether a tool may change files.
-func writes(tool *agent.Tool) bool {
-	return tool.Kind != agent.Read && tool.Kind != agent.Question && tool.Kind != agent.Plan
-}
-
 func (t *tracker) onToolCall(r report) {
 	if t.turn == nil {
-		if !writes(r.Tool) && r.SubagentID != "" {
+		if !r.Tool.Writes() && r.SubagentID != "" {
 			return
 		}
 		t.openUnprompted(r)
 	}
 	call := t.addCall(r)
-	if t.missed(r.at) && !t.run.Review || !writes(r.Tool) {
+	if t.missed(r.at) && !t.run.Review || !r.Tool.Writes() {
 		return
 	}
 	t.trackIgnored(call.Files)
@@ -82,7 +77,7 @@ func (t *tracker) touchCall(index int) *models.ToolCall {
 
 func (t *tracker) onToolResult(r report) {
 	if t.turn == nil {
-		if !writes(r.Tool) {
+		if !r.Tool.Writes() {
 			return
 		}
 		t.openUnprompted(r)
@@ -91,8 +86,8 @@ func (t *tracker) onToolResult(r report) {
 	call.Command, call.EndedAt = models.Optional(r.Tool.Command), &r.at
 	setOutcome(call, r.Tool.Outcome)
 	switch {
-	case t.missed(r.at) || !writes(r.Tool):
-		t.refresh.wanted = t.refresh.wanted || writes(r.Tool)
+	case t.missed(r.at) || !r.Tool.Writes():
+		t.refresh.wanted = t.refresh.wanted || r.Tool.Writes()
 	case r.Tool.Kind == agent.Shell && testCommand().MatchString(r.Tool.Command):
 		// The next tool waits for this snapshot, so it shows exactly what was tested.
 		t.tracking.Tested = ""

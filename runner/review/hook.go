@@ -30,7 +30,7 @@ var ErrUnreadable = errors.New("review mode blocked this, because Viewport canno
 
 // waits reports whether the hook for an event holds its agent until the tracker has handled it.
 // A tool that can write waits, so that the snapshot of the turn's start comes first.
-func waits(ev agent.Event) bool { return ev.Kind == agent.ToolCall && writes(ev.Tool) }
+func waits(ev agent.Event) bool { return ev.Kind == agent.ToolCall && ev.Tool.Writes() }
 
 // reviewed reports whether review mode holds an event for a person. A tool that is not known may write, so it is held too.
 func reviewed(ev agent.Event) bool { return waits(ev) }
@@ -50,6 +50,10 @@ func CallHook(ctx context.Context, adapter agent.Adapter, stdin io.Reader) ([]by
 	switch err = errors.Join(readErr, err); {
 	case inReview && err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	case ev.Kind == agent.Offer:
+		return noOpinion, nil
+	case ev.Kind == agent.Verdict:
+		return reportVerdict(ctx, adapter, ev, runDir, payload)
 	case inReview && reviewed(ev):
 		answer, err := awaitReview(ctx, runDir, payload)
 		if err != nil {

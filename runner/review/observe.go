@@ -139,7 +139,7 @@ func (t *tracker) activity() models.Activity {
 }
 
 func (t *tracker) problem() models.Optional {
-	if t.adapter == nil || t.tracking.Cursor > 0 || t.turn == nil {
+	if t.mayLackHooks() || t.tracking.Cursor > 0 || t.turn == nil {
 		return ""
 	}
 	if t.run.Review {

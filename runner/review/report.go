@@ -53,6 +53,15 @@ func (t *tracker) onPrompt(r report) {
 	if r.Synthetic {
 		prompt = ""
 	}
+	if t.turn != nil && t.turn.Origin == models.FromCut && t.turn.AgentTurn == "" && t.adapter.Traits().NeedsInstall {
+		// The turn was opened in case no hook would report. If it has changed nothing, it is this prompt's.
+		if t.update(t.turn); t.turn.FileCount+t.turn.OmittedCount == 0 {
+			t.turn.Origin, t.turn.Prompt, t.turn.AgentTurn = models.FromPrompt, prompt, r.TurnID
+			t.turn.StartEvent, t.turn.StartedAt = r.id, r.at
+			t.touch(t.turn)
+			return
+		}
+	}
 	if t.turn != nil {
 		// Claude Code and Codex give a prompt that is typed mid-turn the id of the turn under way.
 		if r.Synthetic || r.TurnID != "" && r.TurnID == t.turn.AgentTurn {

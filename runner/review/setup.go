@@ -17,7 +17,7 @@ func (r *Review) EndSetup(ctx context.Context, runID string) error {
 		if t.turn != nil {
 			t.close(models.TurnClosed, now)
 		}
-		if t.adapter == nil {
+		if t.mayLackHooks() {
 			t.open(models.FromCut, now)
 		} else {
 			t.setApart(now)

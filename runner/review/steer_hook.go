@@ -29,8 +29,9 @@ func (t *tracker) steerByHook(r report) agent.Answer {
 	}
 	for _, steer := range t.steers.queue {
 		switch {
-		case steer.Mode == models.SteerRaw || steer.Mode == models.SteerAfterTurn && r.Kind == agent.Prompt:
+		case steer.Mode == models.SteerRaw || r.Kind == agent.Prompt && (steer.Mode == models.SteerAfterTurn || t.adapter.Traits().IgnoresPromptContext):
 			continue
+		case r.Kind == agent.Stop && t.adapter.Traits().IgnoresContinue:
 		case r.Kind == agent.Stop:
 			t.handOver(steer)
 			t.tracking.QueuedPrompt = steer.Text

@@ -57,7 +57,7 @@ func (t *tracker) advanceSteers() {
 		held = held || why != waitsForTurn
 	}
 	if next != nil {
-		t.startTyping(next)
+		t.startTyping(next, t.inboxFor(next, seen))
 	}
 }
 
@@ -71,22 +71,25 @@ func (t *tracker) awaitsEarlier(steer *models.Steer) bool {
 // obstacle says why a steer cannot be typed now, if it cannot.
 func (t *tracker) obstacle(steer *models.Steer, seen agent.Observation) string {
 	busy := seen.State == agent.Working || t.turn != nil && t.turn.Origin == models.FromPrompt
+	posted := t.inboxFor(steer, seen) != nil
 	switch {
 	case t.run.Status == models.Paused:
 		return "Waits while the run is paused."
 	case t.adapter == nil || steer.Mode == models.SteerRaw:
 		return ""
-	case t.byHook():
+	case t.byHook() && !posted && t.adapter.Traits().IgnoresContinue:
+		return "The agent has no input box, and no server that Viewport can reach."
+	case t.byHook() && !posted:
 		return "The agent has no input box, so this waits for its next prompt or stop hook."
 	case t.asking || seen.State == agent.Blocked:
 		return "Waits until the agent's question or request is answered."
-	case seen.State == agent.Unknown:
+	case seen.State == agent.Unknown && !posted:
 		return "Waits for the agent's input box to appear."
 	case seen.Draft:
 		return "Waits because the agent's input box holds other text. Send or clear that in the terminal."
 	case busy && (steer.Mode == models.SteerAfterTurn || steer.Mode == models.SteerSend && isSlashCommand(steer.Text)):
 		return waitsForTurn // agents refuse most commands while they work
-	case t.dialogMayCome():
+	case t.dialogMayCome() && !posted:
 		return "Waits to see whether the agent asks for permission."
 	}
 	return ""

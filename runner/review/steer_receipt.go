@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ type steerState struct {
 	awaited *models.Steer   // the one that is being typed, or whose confirmation is due
 	late    []*models.Steer // typed and settled with no confirmation, oldest first
 	typing  *typing
+	inbox   *agent.Inbox
 	// heldAt is the last moment at which the agent could not be expected to confirm awaited.
 	heldAt time.Time
 	toolAt time.Time // when a tool last began or ended
@@ -53,7 +55,7 @@ func (t *tracker) loadSteers() error {
 	if len(steers) > 0 {
 		t.watch.again()
 	}
-	return err
+	return errors.Join(err, t.loadInbox())
 }
 
 // file puts a steer in the one place where its receipt says that it belongs.
@@ -93,6 +95,9 @@ func (t *tracker) saveSteer(steer *models.Steer) {
 
 // steerOnReport confirms the steer that a report repeats, and gives any text for its hook to carry.
 func (t *tracker) steerOnReport(r report) agent.Answer {
+	if t.noteInbox(r); t.steers.inbox != nil && len(t.steers.queue) > 0 {
+		t.watch.again()
+	}
 	if r.Kind == agent.ToolCall || r.Kind == agent.ToolResult {
 		t.steers.toolAt = time.Now()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"viewport/models"
 	"viewport/runner"
+	"viewport/runner/agent"
 )
 
 // A command is not held back for a snapshot that is known to take longer than this.
@@ -18,7 +19,8 @@ type typing struct {
 }
 
 // startTyping commits a steer as typed before its first key is sent, so that no crash can have it typed twice.
-func (t *tracker) startTyping(steer *models.Steer) {
+// With an inbox, it goes there instead.
+func (t *tracker) startTyping(steer *models.Steer, inbox *agent.Inbox) {
 	if earlier := t.steers.awaited; earlier != nil && submits(steer) {
 		t.setReceipt(earlier, unconfirmed("The agent was interrupted before it reported this prompt."))
 	}
@@ -31,7 +33,12 @@ func (t *tracker) startTyping(steer *models.Steer) {
 	t.unsaved.after = append(t.unsaved.after, func() {
 		typed := *steer
 		t.background.Go(func() {
-			job.done <- runner.Recover(func() error { return t.typeSteer(typed) })
+			job.done <- runner.Recover(func() error {
+				if inbox != nil {
+					return t.postSteer(inbox, typed)
+				}
+				return t.typeSteer(typed)
+			})
 			// If the tracker has stopped, the receipt that was committed stands.
 			_ = t.onTracker(t.ctx, t.runID, func(t *tracker) error {
 				if t.steers.typing == job {
@@ -52,7 +59,7 @@ func submits(steer *models.Steer) bool {
 
 // expectsReport reports whether a prompt hook should follow a steer.
 func (t *tracker) expectsReport(steer *models.Steer) bool {
-	return t.adapter != nil && submits(steer) && !isSlashCommand(steer.Text)
+	return !t.mayLackHooks() && submits(steer) && !isSlashCommand(steer.Text)
 }
 
 func (t *tracker) finishTyping(err error) {
@@ -69,7 +76,7 @@ func (t *tracker) finishTyping(err error) {
 		t.setReceipt(steer, unconfirmed("Typing was cut short. "+err.Error()))
 	case !submits(steer):
 		t.setReceipt(steer, receipt{state: models.SteerTyped, note: "No Enter was added."})
-	case t.adapter == nil:
+	case t.mayLackHooks():
 		t.setReceipt(steer, receipt{state: models.SteerTyped, note: "This command has no hook that could confirm it."})
 	default:
 		t.setReceipt(steer, receipt{state: models.SteerTyped, note: "Agents do not report most slash commands. The terminal shows what it did."})

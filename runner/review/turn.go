@@ -16,14 +16,19 @@ const (
 func (t *tracker) begin() {
 	first := t.capture(t.ctx, t.run.Workspace, nil)
 	t.remember(first)
-	if t.adapter != nil || t.run.SettingUp() {
+	if !t.mayLackHooks() || t.run.SettingUp() {
 		return
 	}
 	t.openAtLastSnapshot(models.FromCut, moment{at: t.run.StartedAt})
 	t.turn.Unavailable = first.failure()
-	if t.startedEarly.Load() || t.missed(t.run.StartedAt) {
+	if t.adapter == nil && (t.startedEarly.Load() || t.missed(t.run.StartedAt)) {
 		t.caveat(t.turn, "The command started before the first snapshot was finished, so its earliest changes may be missing here.")
 	}
+}
+
+// mayLackHooks reports whether it is in order that no hook has reported, and that none ever will.
+func (t *tracker) mayLackHooks() bool {
+	return t.adapter == nil || t.adapter.Traits().NeedsInstall && t.tracking.Cursor == 0 && !t.run.Review
 }
 
 // open starts a turn from a new snapshot, setting apart what changed since the last one.

@@ -16,7 +16,7 @@ import (
 )
 
 // Model is a scripted model that speaks Anthropic's Messages API, OpenAI's
-// Responses API and Gemini's. It follows the script whose marker the user said
+// Responses and Chat Completions APIs, and Gemini's. It follows the script whose marker the user said
 // last, a tool call further for each result since. To all else it says "OK.".
 type Model struct {
 	URL string
@@ -89,6 +89,8 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) error {
 		return m.serveAnthropic(r.Context(), w, body)
 	case strings.HasSuffix(path, "/responses"):
 		return m.serveOpenAI(r.Context(), w, body)
+	case strings.HasSuffix(path, "/chat/completions"):
+		return m.serveChat(r.Context(), w, body, strings.Split(path, "/")[1])
 	case strings.HasSuffix(path, "enerateContent"):
 		return m.serveGemini(r.Context(), w, body, path)
 	default:

@@ -71,15 +71,9 @@ func codexCall(s Step) call {
 	script := func(tool string, input any) call {
 		return call{"exec", "text(await tools." + tool + "(" + toJSON(input) + "));"}
 	}
-	patch := func(body string) call { return script("apply_patch", "*** Begin Patch\n"+body+"*** End Patch\n") }
-	marked := func(mark, text string) string {
-		return mark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+mark) + "\n"
-	}
 	switch s.action {
-	case write:
-		return patch("*** Add File: " + s.path + "\n" + marked("+", s.text))
-	case edit:
-		return patch("*** Update File: " + s.path + "\n@@\n" + marked("-", s.old) + marked("+", s.text))
+	case write, edit:
+		return script("apply_patch", s.patch())
 	case escalated:
 		return script("exec_command", fields{"cmd": s.text, "sandbox_permissions": "require_escalated", "justification": "It needs more access"})
 	case subagent:
@@ -91,4 +85,16 @@ func codexCall(s Step) call {
 	default:
 		return script("exec_command", fields{"cmd": s.text})
 	}
+}
+
+// patch spells a write or an edit for apply_patch.
+func (s Step) patch() string {
+	marked := func(mark, text string) string {
+		return mark + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+mark) + "\n"
+	}
+	body := "*** Add File: " + s.path + "\n"
+	if s.action == edit {
+		body = "*** Update File: " + s.path + "\n@@\n" + marked("-", s.old)
+	}
+	return "*** Begin Patch\n" + body + marked("+", s.text) + "*** End Patch\n"
 }

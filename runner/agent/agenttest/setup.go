@@ -14,8 +14,11 @@ import (
 	"testing"
 )
 
-// IDs returns the adapter ids of the agents that New can set up.
+// IDs returns the adapter ids of the agents that take hooks per launch and ask before they act.
 func IDs() []string { return []string{"claude", "codex", "gemini"} }
+
+// PluginIDs returns those of the agents that report through a plugin. New can set up both lists, and grok.
+func PluginIDs() []string { return []string{"opencode", "pi"} }
 
 // Agent is a real agent, ready to start with an empty home and a dummy key. It
 // trusts Project, and asks before it runs an Escalated command.
@@ -65,6 +68,12 @@ func New(t testing.TB, id string) *Agent {
 		a.setUpCodex(t)
 	case "gemini":
 		a.setUpGemini(t)
+	case "grok":
+		a.setUpGrok(t)
+	case "opencode":
+		a.setUpOpenCode(t)
+	case "pi":
+		a.setUpPi(t, programs)
 	default:
 		t.Fatalf("no real agent is called %q", id)
 	}
