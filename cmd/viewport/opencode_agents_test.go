@@ -20,7 +20,7 @@ func TestRealOpenCodeApprovalsAndSubagents(t *testing.T) {
 	w.env = append(w.env, `OPENCODE_CONFIG_CONTENT={"plugin": ["file://`+own+`"], /* the user's */}`)
 	w.Model.Script("ask-four", agenttest.Escalated("touch allowed"), agenttest.Escalated("touch denied"), agenttest.Escalated("touch by-key"),
 		agenttest.Escalated("touch for-good"), agenttest.Escalated("touch unasked"), agenttest.Question("Which colour?", "Red", "Blue"))
-	w.Model.Script("hand-over", agenttest.Subagent("side-task"), agenttest.Write("parent.txt", "p\n"))
+	w.Model.Script("hand-over", agenttest.Subagent("side-task"), agenttest.Shell("opencode run nested </dev/null"), agenttest.Write("parent.txt", "p\n"))
 	w.Model.Script("side-task", agenttest.Write("child.txt", "c\n"))
 	run, term := w.launch()
 	wantEqual(t, "the user's plugin ran", w.exists("../own-loaded"), true)
@@ -50,7 +50,7 @@ func TestRealOpenCodeApprovalsAndSubagents(t *testing.T) {
 			subagents++
 		}
 	}
-	wantEqual(t, "the subagent's calls", subagents, 2)
+	wantEqual(t, "the calls of the subagent and of the nested OpenCode", subagents, 3)
 }
 
 func TestRealOpenCodePatchIsEditedBeforeItLands(t *testing.T) {
