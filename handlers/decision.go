@@ -12,13 +12,19 @@ import (
 
 // onTurn makes the handler of a decision. It answers with the turn as it then stands, even where the state of
 // that turn was why it was refused, so that a card which no stream keeps live is right as well.
-func onTurn[T any](s *Server, decide func(context.Context, int64, T, models.Device) (*models.Turn, error)) fiber.Handler {
+func onTurn[T any](s *Server, decide decider[T]) fiber.Handler {
+	return onFoundTurn(s, func(c *fiber.Ctx, _ T) (int64, error) { return turnID(c) }, decide)
+}
+
+type decider[T any] func(context.Context, int64, T, models.Device) (*models.Turn, error)
+
+func onFoundTurn[T any](s *Server, find func(*fiber.Ctx, T) (int64, error), decide decider[T]) fiber.Handler {
 	return func(c *fiber.Ctx) error {
-		id, err := turnID(c)
+		request, err := bind[T](c)
 		if err != nil {
 			return err
 		}
-		request, err := bind[T](c)
+		id, err := find(c, request)
 		if err != nil {
 			return err
 		}
@@ -36,6 +42,7 @@ func onTurn[T any](s *Server, decide func(context.Context, int64, T, models.Devi
 }
 
 func (s *Server) answerWithTurn(c *fiber.Ctx, turn *models.Turn, refusal *models.Error) error {
+	s.Gate.Settle(turn.RunID)
 	run, err := s.Runner.DB.Run(turn.RunID)
 	if err != nil {
 		return err
@@ -45,9 +52,9 @@ func (s *Server) answerWithTurn(c *fiber.Ctx, turn *models.Turn, refusal *models
 	case err != nil:
 		return err
 	case fromPage(c):
-		return render(c, views.CardUpdate(cards[0], refusal))
+		return render(c, s.withGate(views.CardUpdate(cards[0], refusal)))
 	case refusal == nil:
-		return c.JSON(cards[0].Turn)
+		return s.sendTurn(c, cards[0].Turn)
 	}
 	return c.JSON(struct {
 		models.Error

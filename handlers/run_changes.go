@@ -40,7 +40,7 @@ func (s *Server) changeRegions(id string, query url.Values) []region {
 		ticks: true, // and files change on disk unannounced
 		view: s.ofRun(id, func(run *models.Run) (templ.Component, error) {
 			changes, err := s.changes(run, window)
-			return views.ChangeList(changes), err
+			return s.withGate(views.ChangeList(changes)), err
 		}),
 	}}, s.worktreeRegions(id)...)
 }
@@ -101,5 +101,5 @@ func (s *Server) earlierTurns(c *fiber.Ctx) error {
 		return err
 	}
 	changes.Cards = slices.DeleteFunc(changes.Cards, func(card views.Card) bool { return card.Turn.ID > page.cursor })
-	return render(c, views.EarlierTurns(changes))
+	return render(c, s.withGate(views.EarlierTurns(changes)))
 }

@@ -71,7 +71,7 @@ func (s *Server) showTurn(c *fiber.Ctx) error {
 		return err
 	}
 	s.Review.CheckDisk(*turn)
-	return c.JSON(turn)
+	return s.sendTurn(c, turn)
 }
 
 func (s *Server) turnPatch(c *fiber.Ctx) error {

@@ -101,6 +101,7 @@ func (t *tracker) closeAtLastSnapshot(state models.TurnState, end moment) {
 	}
 	t.turn.State, t.turn.EndEvent, t.turn.CompletedAt = state, end.event, &end.at
 	t.touch(t.turn)
+	t.followBranch(t.turn)
 	t.turn, t.asking, t.refresh.wanted = nil, false, false
 }
 

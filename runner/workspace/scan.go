@@ -152,6 +152,9 @@ func (s *scan) statAll(f *folder, fd int, dir string, names []listed, sc scope) 
 	var unread []unreadFile
 	var st unix.Stat_t
 	for _, n := range names {
+		if !n.isDir && isApprovalToken(dir, n.name) {
+			continue
+		}
 		if f.listing != nil && n.ignored && !n.isDir && !s.wanted(join(dir, n.name), sc) {
 			f.items = append(f.items, item{entry: entry{name: n.name, kind: kindIgnoredFile}})
 			continue
