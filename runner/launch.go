@@ -159,7 +159,7 @@ func (r *Runner) spawn(ctx context.Context, run *models.Run, spec hold.Spec) err
 	if err := r.Prepare(ctx, run); err != nil {
 		return err
 	}
-	started, err := hold.Start([]string{r.Executable, "hold"}, r.Config.Dir.Run(run.ID), spec)
+	started, err := r.startHolder(run, spec)
 	if err != nil {
 		return err
 	}

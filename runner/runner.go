@@ -48,6 +48,7 @@ type Runner struct {
 	admitting sync.Mutex // makes counting the runs and adding one a single step
 	mu        sync.Mutex
 	live      map[string]*liveRun
+	starting  map[string]chan struct{} // by run; closed once it is in live, or has failed
 }
 
 // liveRun is a run that is active, or whose screen is still catching up.
@@ -70,7 +71,7 @@ type liveRun struct {
 
 // New makes a Runner. Set Prepare and Forget before calling Adopt.
 func New(options Options) *Runner {
-	r := &Runner{Options: options, live: map[string]*liveRun{}}
+	r := &Runner{Options: options, live: map[string]*liveRun{}, starting: map[string]chan struct{}{}}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
 }
@@ -109,6 +110,7 @@ func (r *Runner) supervise(run *models.Run, launch *Launch) {
 	r.mu.Lock()
 	r.live[run.ID] = live
 	r.mu.Unlock()
+	r.endStart(run.ID)
 	r.workers.Go(func() {
 		var parts sync.WaitGroup
 		parts.Go(func() { Contain("record", run.ID, func() error { return r.record(ctx, live, unreachable) }) })
@@ -125,6 +127,11 @@ func (r *Runner) supervise(run *models.Run, launch *Launch) {
 func (r *Runner) findLive(id string) *liveRun {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if started := r.starting[id]; started != nil {
+		r.mu.Unlock()
+		<-started
+		r.mu.Lock()
+	}
 	return r.live[id]
 }
 

@@ -72,6 +72,7 @@ func (r *Runner) Latest(ctx context.Context, id string, count int64) ([]record.E
 
 // Holders gives the run of each live holder, by process id.
 func (r *Runner) Holders() map[int]string {
+	r.awaitStarts()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	holders := map[int]string{}
