@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 	"viewport/runner/config"
 )
 
-// caller is who made a request: the operator, or a process of one run.
+// caller is who made a request: the operator, who may be on a paired phone, or a process of one run.
 type caller struct {
-	runID string
+	runID  string
+	phone  *models.Phone
+	paired context.Context // ends when the phone is revoked
 }
 
 type callerKey struct{}
@@ -24,6 +27,9 @@ func callerOf(c *fiber.Ctx) caller { return c.Locals(callerKey{}).(caller) }
 func deviceOf(c *fiber.Ctx) models.Device {
 	if id := callerOf(c).runID; id != "" {
 		return models.Device("run " + id)
+	}
+	if phone := callerOf(c).phone; phone != nil {
+		return phone.Name
 	}
 	if fromPage(c) {
 		return "desktop"
@@ -42,10 +48,14 @@ const (
 
 func (a access) check(c *fiber.Ctx) error {
 	if id := callerOf(c).runID; id != "" && a != anyRun && (a != ownRun || id != c.Params("run")) {
-		return models.Forbidden.Errorf("run_rights",
-			"This request comes from inside run %s, which may not do this. From your own terminal, run `viewport open`.", id)
+		return refuseRun(id)
 	}
 	return c.Next()
+}
+
+func refuseRun(id string) error {
+	return models.Forbidden.Errorf("run_rights",
+		"This request comes from inside run %s, which may not do this. From your own terminal, run `viewport open`.", id)
 }
 
 func (g *guard) identify(c *fiber.Ctx) (caller, error) {

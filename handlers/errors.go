@@ -20,10 +20,15 @@ func showError(c *fiber.Ctx, err error) error {
 	switch {
 	case fromPage(c):
 		return render(c, views.Problem(shown.Message))
-	case isAPI(c) || !strings.Contains(c.Get(fiber.HeaderAccept), fiber.MIMETextHTML):
+	case !wantsPage(c):
 		return c.JSON(shown)
 	}
 	return render(c, views.ErrorPage(http.StatusText(status), shown.Message))
+}
+
+// wantsPage reports whether a browser is loading a whole page.
+func wantsPage(c *fiber.Ctx) bool {
+	return !isAPI(c) && strings.Contains(c.Get(fiber.HeaderAccept), fiber.MIMETextHTML)
 }
 
 func describe(c *fiber.Ctx, err error) (status int, shown *models.Error) {

@@ -12,13 +12,14 @@ import (
 
 	"viewport/models"
 	"viewport/runner"
+	"viewport/runner/config"
 )
 
 // Inline styles are allowed because xterm.js colours its cells with them.
 const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; " +
 	"form-action 'self'; frame-ancestors 'none'"
 
-// guard decides who gets in. Every request passes it before any route is looked up.
+// guard decides who gets in at the desktop listener. Every request passes it before any route is looked up.
 type guard struct {
 	runner     *runner.Runner
 	hosts      []string
@@ -64,24 +65,42 @@ func machineNames() (names []string) {
 
 func (g *guard) check(c *fiber.Ctx) error {
 	setSafetyHeaders(c)
-	if c.Get("Tailscale-Funnel-Request") != "" {
-		return models.Forbidden.Errorf("funnel", "Viewport is never served to the public internet. Turn Tailscale Funnel off.")
-	}
-	if err := checkHost(c, g.hosts); err != nil {
+	if err := checkFunnel(c); err != nil {
 		return err
 	}
-	if err := checkOrigin(c); err != nil {
+	if err := checkHost(c, g.hosts); err != nil {
+		return adviseTailscale(c, err)
+	}
+	if err := checkOrigin(c, scheme(c)+"://"+host(c)); err != nil {
 		return err
 	}
 	who, err := g.identify(c)
 	if err != nil {
-		return err
+		return adviseTailscale(c, err)
 	}
 	c.Locals(callerKey{}, who)
 	if who.runID == "" && c.Query("token") != "" && c.Method() == fiber.MethodGet && !isAPI(c) {
 		return g.startSession(c)
 	}
 	return c.Next()
+}
+
+func checkFunnel(c *fiber.Ctx) error {
+	if c.Get("Tailscale-Funnel-Request") != "" {
+		return models.Forbidden.Errorf("funnel", "Viewport is never served to the public internet. Turn Tailscale Funnel off.")
+	}
+	return nil
+}
+
+// adviseTailscale gives a better remedy for a refusal, if `tailscale serve` passed the request on. A tagged device has no login.
+func adviseTailscale(c *fiber.Ctx, refusal error) error {
+	name, _, _ := strings.Cut(c.Get(fiber.HeaderXForwardedHost), ":")
+	if c.Get("Tailscale-User-Login") == "" && !strings.HasSuffix(name, ".ts.net") {
+		return refusal
+	}
+	return models.Misdirected.Errorf("desktop_port",
+		"Tailscale is serving Viewport's desktop port, which is not for phones. On your computer, run `viewport pair`. It opens the "+
+			"phone listener, and gives the command that serves that instead: as a rule `tailscale serve --bg %d`.", config.DefaultMobilePort)
 }
 
 func setSafetyHeaders(c *fiber.Ctx) {
@@ -119,21 +138,26 @@ func checkHost(c *fiber.Ctx, allowed []string) error {
 }
 
 // checkOrigin lets another site link to a page, and do nothing else.
-func checkOrigin(c *fiber.Ctx) error {
+func checkOrigin(c *fiber.Ctx, own string) error {
 	origin, site := c.Get(fiber.HeaderOrigin), c.Get("Sec-Fetch-Site")
 	followsLink := c.Method() == fiber.MethodGet && c.Get("Sec-Fetch-Dest") == "document"
-	if origin != "" && origin != scheme(c)+"://"+host(c) || (site == "cross-site" || site == "same-site") && !followsLink {
+	if origin != "" && origin != own || (site == "cross-site" || site == "same-site") && !followsLink {
 		return models.Forbidden.Errorf("bad_origin", "The request came from another origin. Only Viewport's own pages may call it.")
 	}
 	return nil
 }
 
+// setCredential sets a cookie that no script can read, for as long as browsers allow.
+func setCredential(c *fiber.Ctx, name, value string, secure bool) {
+	c.Cookie(&fiber.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: 400 * 24 * 60 * 60,
+		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: secure,
+	})
+}
+
 // startSession swaps the token in a page's address for a cookie, so that it stays out of the history.
 func (g *guard) startSession(c *fiber.Ctx) error {
-	c.Cookie(&fiber.Cookie{
-		Name: g.cookieName, Value: g.session, Path: "/", MaxAge: 400 * 24 * 60 * 60,
-		HTTPOnly: true, SameSite: fiber.CookieSameSiteLaxMode, Secure: scheme(c) == "https",
-	})
+	setCredential(c, g.cookieName, g.session, scheme(c) == "https")
 	query := c.Request().URI().QueryArgs()
 	query.Del("token")
 	// One leading slash, or the browser would read the path as another site.

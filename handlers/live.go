@@ -46,7 +46,7 @@ func (s *Server) regions(query url.Values) []region {
 	if run != "" {
 		regions = slices.Concat(regions, s.runRegions(run, query), s.changeRegions(run, query), s.approvalRegions(run), s.steerRegions(run))
 	}
-	return slices.Concat(regions, s.phoneRegions(query), s.launcherRegions(query), s.connectRegions(query), s.usageRegions(query), s.ptcRegions(query), s.alertsRegions(query), s.reportRegions(query))
+	return slices.Concat(regions, s.inboxRegions(query), s.phoneRegions(query), s.launcherRegions(query), s.connectRegions(query), s.usageRegions(query), s.ptcRegions(query), s.alertsRegions(query), s.reportRegions(query))
 }
 
 // livePage is a tab's one stream. Fragments are unnamed messages, and the terminal's are named.
@@ -55,6 +55,9 @@ func (s *Server) livePage(c *fiber.Ctx) error {
 	query, err := url.ParseQuery(string(c.Request().URI().QueryString()))
 	if err != nil {
 		return models.Invalid.Errorf("bad_query", "The query cannot be read: %v.", err)
+	}
+	if callerOf(c).phone != nil && !phoneMayWatch(query) {
+		return desktopOnly(c)
 	}
 	browser := browserOf(c)
 	return s.streamEvents(c, func(ctx context.Context, w io.Writer) error {

@@ -1,4 +1,4 @@
-// Package handlers is all of Viewport's HTTP: one route table, one guard, one error mapper, and streams.
+// Package handlers is all of Viewport's HTTP: one route table, a guard for each listener, one error mapper, and streams.
 //
 // A handler parses, calls one operation under runner/, and renders. The pages' buttons use the same
 // routes as scripts do; a request from htmx gets HTML where another gets JSON.
@@ -6,6 +6,8 @@ package handlers
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"net"
 	"time"
 
@@ -14,14 +16,16 @@ import (
 
 	"viewport/runner"
 	"viewport/runner/client"
+	"viewport/runner/phone"
 	"viewport/runner/pins"
 	"viewport/runner/review"
 	"viewport/runner/search"
 )
 
+const closePatience = 2 * time.Second
+
 // Options are what the handlers depend on.
 type Options struct {
-	PhoneOptions
 	LauncherOptions
 	ConnectOptions
 	UsageOptions
@@ -41,8 +45,10 @@ type Options struct {
 // Server serves the pages and the API.
 type Server struct {
 	Options
-	app     *fiber.App
-	guard   *guard
+	app    *fiber.App
+	phones *phone.Phones
+	// onPhone serves the phone listener, with a context that says so to the views.
+	onPhone *Server
 	started time.Time
 	pages   pageStreams
 
@@ -52,9 +58,24 @@ type Server struct {
 
 // New makes the server for a desktop listener on the given port.
 func New(options Options, port int) *Server {
-	s := &Server{Options: options, guard: newGuard(options.Runner, port), started: time.Now().UTC()}
+	s, desktop := &Server{Options: options, started: time.Now().UTC()}, newGuard(options.Runner, port)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.app = fiber.New(fiber.Config{
+	s.phones = phone.New(options.Runner, port, func(listener net.Listener) {
+		if err := s.onPhone.Serve(listener); err != nil {
+			slog.Error("the phone listener failed", "error", err)
+		}
+	})
+	s.onPhone = s.forPhones(desktop.cookieName + "_device")
+	s.app = newApp(desktop.check)
+	for _, r := range s.routes() {
+		s.app.Add(r.method, r.path, r.access.check, r.handle)
+	}
+	return s
+}
+
+// newApp makes a listener's router, in which every request passes the guard first.
+func newApp(guard fiber.Handler) *fiber.App {
+	app := fiber.New(fiber.Config{
 		ServerHeader:          client.ServerHeader,
 		DisableStartupMessage: true,
 		ErrorHandler:          showError,
@@ -69,12 +90,12 @@ func New(options Options, port int) *Server {
 		ReadTimeout:    time.Minute,
 		IdleTimeout:    2 * time.Minute,
 	})
-	s.app.Use(recover.New(recover.Config{EnableStackTrace: true}), drainBody, s.guard.check)
-	for _, r := range s.routes() {
-		s.app.Add(r.method, r.path, r.access.check, r.handle)
-	}
-	return s
+	app.Use(recover.New(recover.Config{EnableStackTrace: true}), drainBody, guard)
+	return app
 }
+
+// ServePhones opens the phone listener, if the settings ask for it.
+func (s *Server) ServePhones() error { return s.phones.Start(s.ctx) }
 
 // Serve answers requests until Close.
 func (s *Server) Serve(listener net.Listener) error { return s.app.Listener(peerListener{listener}) }
@@ -82,5 +103,5 @@ func (s *Server) Serve(listener net.Listener) error { return s.app.Listener(peer
 // Close ends the streams, and gives other requests a moment to finish.
 func (s *Server) Close() error {
 	s.cancel()
-	return s.app.ShutdownWithTimeout(2 * time.Second)
+	return errors.Join(s.onPhone.app.ShutdownWithTimeout(closePatience), s.app.ShutdownWithTimeout(closePatience))
 }

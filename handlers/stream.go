@@ -18,11 +18,11 @@ import (
 const keepAliveEvery = 15 * time.Second
 
 // stream sends a response of unknown length. Write must not use c, which is gone by then;
-// its context ends when the client leaves or the server closes.
+// its context ends when the client leaves or is revoked, or the server closes.
 //
 // It takes the connection over, because Fiber's own streams copy every byte twice and do not notice a client leave.
 func (s *Server) stream(c *fiber.Ctx, write func(ctx context.Context, w io.Writer) error) error {
-	conn, path := c.Context().Conn(), c.Path()
+	conn, path, who := c.Context().Conn(), c.Path(), callerOf(c)
 	c.Response().Header.SetContentLength(-1)
 	c.Response().Header.SetConnectionClose()
 	header := bytes.Clone(c.Response().Header.Header())
@@ -30,6 +30,9 @@ func (s *Server) stream(c *fiber.Ctx, write func(ctx context.Context, w io.Write
 	c.Context().Hijack(func(net.Conn) {
 		ctx, cancel := context.WithCancel(s.ctx)
 		defer cancel()
+		if who.phone != nil {
+			defer context.AfterFunc(who.paired, cancel)()
+		}
 		context.AfterFunc(ctx, func() { conn.Close() })
 		go func() {
 			defer cancel()

@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 )
 
-//go:embed css docs vendor terminal.js *.svg
+//go:embed app css docs vendor terminal.js *.svg
 var files embed.FS
 
 // Asset reads a file. The name app.css stands for all of css/, in the order of their names.
@@ -44,7 +44,7 @@ func concat(patterns ...string) (all []byte, err error) {
 
 // Version changes whenever an asset does, so browsers may keep an address that has it for good.
 var Version = sync.OnceValue(func() string {
-	all, _ := concat("css/*", "vendor/*", "*.js", "*.svg") // embedded files can always be read
+	all, _ := concat("app/*", "css/*", "vendor/*", "*.js", "*.svg") // embedded files can always be read
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE(all)), 36)
 })
 

@@ -32,7 +32,7 @@ func (r *Review) Approve(ctx context.Context, turnID int64, verdict Verdict, by 
 	if err != nil {
 		return nil, err
 	}
-	return turn, r.tellVerdict(ctx, turn, "", by)
+	return turn, r.tellVerdict(ctx, "", by, *turn)
 }
 
 // Reject refuses a turn and tells its agent. If the undo that the verdict asks for is refused, so is the rejection.
@@ -41,16 +41,20 @@ func (r *Review) Reject(ctx context.Context, turnID int64, verdict Verdict, by m
 		if err := verdict.check(turn); err != nil {
 			return err
 		}
-		rejection := decisionOn(turn, models.ActionReject, verdict.Reason, by)
-		if left, undone := turn.Undoable(); verdict.Undo && (left > 0 || undone == 0) {
-			return r.restore(ctx, turn, Selection{}, restoring{By: by, Rejection: rejection})
-		}
-		return setReview(r.db, turn, models.Rejected, rejection)
+		return r.reject(ctx, turn, verdict, by)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return turn, r.tellVerdict(ctx, turn, strings.TrimSpace(verdict.Reason), by)
+	return turn, r.tellVerdict(ctx, strings.TrimSpace(verdict.Reason), by, *turn)
+}
+
+func (r *Review) reject(ctx context.Context, turn *models.Turn, verdict Verdict, by models.Device) error {
+	rejection := decisionOn(turn, models.ActionReject, verdict.Reason, by)
+	if left, undone := turn.Undoable(); verdict.Undo && (left > 0 || undone == 0) {
+		return r.restore(ctx, turn, Selection{}, restoring{By: by, Rejection: rejection})
+	}
+	return setReview(r.db, turn, models.Rejected, rejection)
 }
 
 // Reopen takes an approval or a rejection back. It changes no file.
@@ -83,12 +87,21 @@ func (r *Review) decide(turnID int64, work func(*models.Turn) error) (*models.Tu
 	return r.db.Turn(turnID)
 }
 
-func (v Verdict) check(turn *models.Turn) error {
+func (v Verdict) valid() error {
 	switch {
 	case v.Digest == "":
-		return models.Invalid.Errorf("bad_body", `The body needs "digest": that of the turn as you saw it.`)
+		return models.Invalid.Errorf("bad_body", `The body needs "digest": that of the card as you saw it.`)
 	case len(v.Reason) > maxReason:
 		return models.TooLarge.Errorf("too_large", "A reason may hold at most %d KB.", maxReason>>10)
+	}
+	return nil
+}
+
+func (v Verdict) check(turn *models.Turn) error {
+	if err := v.valid(); err != nil {
+		return err
+	}
+	switch {
 	case v.Digest != turn.Digest:
 		return models.Conflict.Errorf("stale", "Turn %d has changed since you saw it. Look at it again before deciding.", turn.Number)
 	case turn.Review == models.Approved || turn.Review == models.Rejected:
@@ -121,19 +134,26 @@ func setReview(db *models.DB, turn *models.Turn, review models.Optional, decisio
 	})
 }
 
-// tellVerdict passes a verdict on, if the run is still there to hear it.
+// tellVerdict passes on one verdict over some turns of a run, if the run is still there to hear it.
 // A command that is no known agent may be a shell, so it gets only the reason: comments quote code, which it would run.
-func (r *Review) tellVerdict(ctx context.Context, turn *models.Turn, reason string, by models.Device) error {
+func (r *Review) tellVerdict(ctx context.Context, reason string, by models.Device, turns ...models.Turn) error {
+	turn := &turns[0]
 	run, err := r.db.Run(turn.RunID)
 	if err != nil || !run.Active() {
 		return err
 	}
-	switch {
-	case run.Agent != "" && turn.Review == models.Rejected:
-		err = r.tellAbout(ctx, turn, strings.TrimSpace(rejectionNotice(turn)+"\n\n"+reason), by)
-	case run.Agent != "":
-		err = r.tellAbout(ctx, turn, "", by)
-	case reason != "":
+	if run.Agent != "" {
+		lead := ""
+		if turn.Review == models.Rejected {
+			for i := range turns {
+				lead += rejectionNotice(&turns[i]) + "\n\n"
+			}
+			lead = strings.TrimSpace(lead + reason)
+		}
+		for i := 0; i < len(turns) && err == nil; i++ {
+			err, lead = r.tellAbout(ctx, &turns[i], lead, by), ""
+		}
+	} else if reason != "" {
 		err = r.Tell(ctx, turn.RunID, reason, by)
 	}
 	if err != nil {

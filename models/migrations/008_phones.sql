@@ -1,0 +1,7 @@
+CREATE TABLE phones (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    name       TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    token_hash BLOB NOT NULL UNIQUE,
+    paired_at  DATETIME NOT NULL,
+    seen_at    DATETIME NOT NULL
+);
