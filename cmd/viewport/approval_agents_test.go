@@ -35,7 +35,7 @@ func (w agentWorld) awaitFile(name string) {
 func TestRealApprovalsFromAPhone(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w agentWorld) {
 		run, term := w.launch()
-		phone := approvalsOnPhone(run)
+		phone := w.tailnet().pairedTab()
 		w.setTask(run, "mk-ask", agenttest.Escalated("touch allowed"), agenttest.Escalated("touch typed"), agenttest.Escalated("touch denied"))
 		phone.awaitText(".ask .command", "touch allowed")
 		phone.shoot("real-ask-" + w.id)
@@ -78,7 +78,7 @@ func TestRealReviewModeFromAPhone(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w agentWorld) {
 		w.write("list.txt", "a\nb\nc\n")
 		run, term := w.launch("--review")
-		phone := approvalsOnPhone(run)
+		phone := w.tailnet().pairedTab()
 		w.setTask(run, "mk-review", agenttest.Edit("list.txt", "b", "first\nsecond\nthird"), agenttest.Write("new.txt", "whole\n"),
 			agenttest.Shell("touch denied"), agenttest.Shell("touch proposed"), agenttest.Say("All reviewed."))
 		phone.editCard("list.txt")
@@ -119,7 +119,7 @@ func TestRealReviewModeFromAPhone(t *testing.T) {
 func TestRealDialogsQuestionsAndPlansFromAPhone(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, w agentWorld) {
 		run, term := w.launch()
-		phone := approvalsOnPhone(run)
+		phone := w.tailnet().pairedTab()
 		run.post("/steers", object{"text": "/plan"})
 		w.setTask(run, "mk:plan", agenttest.Question("Which colour?", "Red", "Blue"), agenttest.Plan("Paint the fence."))
 		switch w.id {
@@ -145,7 +145,6 @@ func TestRealDialogsQuestionsAndPlansFromAPhone(t *testing.T) {
 		must(t, os.Mkdir(w.project, 0o755))
 		w.sh("git init -q")
 		run = w.detach(slices.Concat([]string{"--"}, w.Args)...)
-		phone = approvalsOnPhone(run)
 		trust := w.awaitApproval("folder")
 		phone.awaitText(".ask-screen", "rust")
 		phone.shoot("real-trust-" + w.id)
@@ -173,4 +172,25 @@ func TestRealHeadlessAgentWaitsOnlyInReviewMode(t *testing.T) {
 	w.ruleOn(w.awaitApproval("touch asked"), "allow")
 	run.awaitEnd()
 	wantEqual(t, "the allowed command ran", w.exists("asked"), true)
+}
+
+func TestRealSteersFromAPhoneArriveWhole(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, w agentWorld) {
+		run, _ := w.launch()
+		phone := w.tailnet().pairedTab()
+		phone.follow("/runs/" + run.id)
+		var texts []string
+		for i := range 20 {
+			texts = append(texts, fmt.Sprintf("From a phone, %d.\n\n- a list\n  - indented\nThe end of %d.", i, i))
+		}
+		texts[10] = longSteer(20_000)
+		for _, text := range texts {
+			phone.steer(text)
+		}
+		for i, steer := range run.steers() {
+			wantEqual(t, "the device", run.awaitSteer(steer, models.SteerDelivered, "").Device, "Ada's phone")
+			w.awaitModelText(texts[i])
+		}
+		wantEqual(t, "the steers", len(run.steers()), len(texts))
+	})
 }
