@@ -134,10 +134,7 @@ func (p *Phones) enable(ctx context.Context, setup Setup) (todo []Step, err erro
 	if chosen == "" {
 		p.settings.FoundURL, todo = tailnet.address(port, p.desktopPort)
 	} else {
-		todo = []Step{{
-			Text:    "Unless that is done, have a proxy pass " + p.originLocked() + " on to 127.0.0.1:" + strconv.Itoa(port) + ", keeping the Host header. With Tailscale:",
-			Command: serveCommand(port, httpsPort),
-		}}
+		todo = []Step{proxyStep(p.originLocked(), port)}
 	}
 	if tailnet != nil {
 		todo = append(todo, tailnet.hazards(port, p.desktopPort)...)

@@ -94,6 +94,18 @@ func serveCommand(port int, public string) string {
 	return fmt.Sprint("tailscale serve --bg --https=", public, " ", port)
 }
 
+// proxyStep is for an address that the user chose, of which Viewport cannot tell whether it is served.
+func proxyStep(origin string, port int) Step {
+	public := httpsPort
+	if _, chosen, err := net.SplitHostPort(strings.TrimPrefix(origin, "https://")); err == nil && strings.HasPrefix(origin, "https:") {
+		public = chosen
+	}
+	return Step{
+		Text:    fmt.Sprintf("A proxy must pass %s on to 127.0.0.1:%d, keeping the Host header. With Tailscale:", origin, port),
+		Command: serveCommand(port, public),
+	}
+}
+
 // address gives the URL at which phones reach the listener, and what must be done first.
 // It never advises replacing what is served for another program.
 func (t *tailnet) address(port, desktopPort int) (url string, todo []Step) {
