@@ -13,6 +13,9 @@ func (opencode) Observe(s Screen) Observation {
 		return Observation{}
 	}
 	left, width := indent(rows[foot]), strings.Count(rows[foot], "▀")
+	if beside, _, sidebar := strings.Cut(rows[len(rows)-1], "• OpenCode "); sidebar && width == 0 {
+		width = len([]rune(beside)) - left - 1
+	}
 	inPanel := func(row string) bool { return indent(row) == left && strings.HasPrefix(row[left:], "┃") }
 	top := lastRow(rows[:foot], func(row string) bool { return !inPanel(row) }) + 1
 	var panel []string
