@@ -35,7 +35,7 @@ func (s *Server) inboxRegions(query url.Values) []region {
 	}
 	return append(regions, region{id: "inbox", on: changed, ticks: true, view: func() (templ.Component, error) {
 		inbox, err := s.Review.Inbox()
-		return views.InboxList(inbox), err
+		return s.withGate(views.InboxList(inbox)), err
 	}})
 }
 
@@ -66,6 +66,7 @@ func (s *Server) onBatch(decide func(context.Context, string, review.Verdict, mo
 		if err != nil {
 			return err
 		}
+		s.Gate.Settle(c.Params("run"))
 		if fromPage(c) {
 			return render(c, views.BatchDecided(turns))
 		}

@@ -38,7 +38,8 @@ func PhoneRoutes() []string {
 		// Deciding
 		"GET /api/runs/:run/decisions", "POST /api/runs/:run/approve", "POST /api/runs/:run/reject",
 		"POST /api/turns/:turn/approve", "POST /api/turns/:turn/reject", "POST /api/turns/:turn/reopen",
-		"POST /api/turns/:turn/undo", "POST /api/turns/:turn/redo",
+		"POST /api/turns/:turn/undo", "POST /api/turns/:turn/redo", "POST /approve/:task", "POST /reject/:task",
+		"GET /turns/:turn/covered", "GET /turns/:turn/covered/:file", "GET /turns/:turn/covered/:file/image",
 		"GET /approvals/:approval/diff", "GET /approvals/:approval/editor",
 		"GET /api/approvals", "GET /api/approvals/:approval", "POST /api/approvals/:approval",
 

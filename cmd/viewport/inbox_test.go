@@ -69,3 +69,17 @@ func TestAVerdictCoversNoMoreTurnsThanItsCardShows(t *testing.T) {
 	run.post("/approve", object{"digest": w.inbox().Reviews[0].Digest})
 	wantEqual(t, "the next card", w.page("/inbox").Find(".batch h2").Text(), "Review turns 21 to 22")
 }
+
+func TestInboxShowsAllThatTheCommitGateCovers(t *testing.T) {
+	run := gatedRun(t)
+	run.turn("write first.txt one")
+	run.write("between.txt", "by hand\n")
+	run.turn("write second.txt two")
+	n := run.tailnet()
+	paired := n.pair("phone")
+	covered := run.page("/inbox").Find(".batch .gate")
+	wantText(t, covered.Text(), "all uncommitted work: 3 files", "between.txt")
+	wantText(t, n.ask("GET", covered.Find(".diff").AttrOr("hx-get", ""), nil, paired...).body, "by hand")
+	wantStatus(t, "approving", n.ask("POST", run.api("/approve"), object{"digest": run.inbox().Reviews[0].Digest}, paired...), 200)
+	wantEqual(t, "a token", run.exists(gateToken), true)
+}

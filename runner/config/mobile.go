@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -28,6 +29,12 @@ func (m Mobile) Check() (err error) {
 		_, err = Origin(m.URL)
 	}
 	return err
+}
+
+// Address is the origin that phones open, or empty if there is none that can be used.
+func (m Mobile) Address() string {
+	origin, _ := Origin(cmp.Or(m.URL, m.FoundURL))
+	return origin
 }
 
 // Origin spells an address as a browser does in its Origin header.

@@ -102,8 +102,7 @@ func (p *Phones) originLocked() string {
 	if p.listener == nil {
 		return ""
 	}
-	origin, _ := config.Origin(cmp.Or(p.settings.URL, p.settings.FoundURL)) // an unusable address is none
-	return origin
+	return p.settings.Address()
 }
 
 // Setup overrides where the listener is, from now on.
