@@ -99,5 +99,10 @@ func (s *Server) marks(run *models.Run) (_ templ.Component, err error) {
 
 // errorMarks gives the moments that the scrubber marks as errors.
 func (s *Server) errorMarks(run *models.Run) ([]models.Moment, error) {
-	return s.Runner.DB.FailedCalls(run.ID)
+	calls, err := s.Runner.DB.FailedCalls(run.ID)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := s.Reports.Errors(run.ID)
+	return append(calls, lines...), err
 }

@@ -82,7 +82,7 @@ func (s *Server) runTranscript(c *fiber.Ctx) error {
 	}
 	offerFile(c, "viewport-"+run.ID+".txt", fiber.MIMETextPlainCharsetUTF8)
 	return s.streamFile(c, func(ctx context.Context, w io.Writer) error {
-		return evidence.WriteTranscript(w, run, s.Runner.Text(ctx, run.ID, 0))
+		return s.Reports.WriteTranscript(ctx, w, run)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"viewport/models"
 	"viewport/runner/feed"
 	"viewport/runner/pins"
+	"viewport/runner/report"
 	"viewport/views"
 )
 
@@ -53,7 +54,7 @@ func (s *Server) runRegions(id string, _ url.Values) []region {
 		return s.ofRun(id, func(run *models.Run) (templ.Component, error) { return view(run), nil })
 	}
 	pinned := []feed.Topic{{Kind: pins.Changed, ID: id}}
-	marked := slices.Concat(changed, pinned, []feed.Topic{{Kind: feed.Turn, ID: id}})
+	marked := slices.Concat(changed, pinned, []feed.Topic{{Kind: feed.Turn, ID: id}, {Kind: report.Scanned, ID: id}})
 	return []region{
 		{id: "head", on: changed, ticks: true, view: plain(views.RunHead)},
 		{id: "terminal-state", on: changed, view: plain(views.TerminalState)},

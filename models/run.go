@@ -80,6 +80,7 @@ type Run struct {
 // Secret recognises the value of a secret-looking environment variable without holding it.
 type Secret struct {
 	Length int    `json:"length"`
+	Hint   uint16 `json:"hint"` // of its last bytes, so that a search hashes few places
 	Hash   []byte `json:"hash"`
 }
 
