@@ -38,6 +38,14 @@ func (db *DB) WrittenGrants() ([]Grant, error) {
 	return all[Grant](db.read.Where("state = 'written'"), "grants")
 }
 
+// ConcernsGate reports whether a run has, or had, a task, or shares its workspace with a token.
+func (db *DB) ConcernsGate(run *Run) (concerned bool, err error) {
+	query := `SELECT EXISTS (SELECT 1 FROM turns WHERE run_id = ? AND task <> '')
+		OR EXISTS (SELECT 1 FROM grants WHERE state = 'written' AND workspace = ?)`
+	err = failed("load grants", db.read.Raw(query, run.ID, run.Workspace).Scan(&concerned))
+	return concerned, err
+}
+
 // FollowBranch gives a run the task of its branch, unless it was given one by name. It returns the run's task.
 func (db *DB) FollowBranch(runID string, task Optional) (now Optional, err error) {
 	update := "UPDATE runs SET task = ?, task_from_branch = 1 WHERE id = ? AND (task = '' OR task_from_branch)"

@@ -100,6 +100,9 @@ func (g *Gate) Settle(runID string) {
 		if err != nil {
 			return unlessMissing(err)
 		}
+		if concerned, err := g.db.ConcernsGate(run); !concerned {
+			return err // so that it need not wait for another run's snapshot
+		}
 		g.settling.Lock()
 		defer g.settling.Unlock()
 		err = g.withdrawWhere(func(grant *models.Grant) (string, error) {

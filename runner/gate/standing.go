@@ -41,9 +41,9 @@ type cover struct {
 	files   int
 	beyond  []models.TurnFile
 	err     error
+	madeAt  time.Time
 
 	mu     sync.Mutex
-	madeAt time.Time
 	seenAt time.Time
 }
 

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"viewport/models"
+	"viewport/runner/arch"
 	"viewport/runner/commandr"
+	"viewport/runner/config"
 	"viewport/runner/feed"
 	"viewport/runner/workspace"
 )
@@ -54,9 +56,11 @@ func (r *Review) Uncommitted(ctx context.Context, turn *models.Turn) ([]models.T
 		reverse(undone)
 		changes, err = folder.Compose(ctx, changes, undone)
 	}
+	layers, _ := arch.LoadLayers(turn.Workspace, config.DecodeJSON) // the turn's card says if they are bad
 	files := make([]models.TurnFile, len(changes))
 	for i, change := range changes {
 		files[i] = fileOf(change)
+		files[i].Source, files[i].Layer = models.SourceUnknown, layers.Of(change.Path)
 	}
 	return files, err
 }
