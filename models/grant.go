@@ -61,12 +61,12 @@ func (db *DB) standingTurns() *gorm.DB {
 	return db.read.Model(&Turn{}).Where("review <> '' AND EXISTS (SELECT 1 FROM turn_files WHERE turn_id = turns.id AND NOT undone)")
 }
 
-// NewestStanding gives the id, task and review of a run's newest turn with changes that are not undone.
+// NewestStanding gives the id, task, state and review of a run's newest turn with changes that are not undone.
 func (db *DB) NewestStanding(runID string) (*Turn, error) {
-	return first[Turn](db.standingTurns().Select("id", "task", "review").Where("run_id = ?", runID).Order("id DESC"), "turn with changes")
+	return first[Turn](db.standingTurns().Select("id", "task", "state", "review").Where("run_id = ?", runID).Order("id DESC"), "turn with changes")
 }
 
-// NewestOfTask is NewestStanding for a task, in each workspace that has worked on it, newest first. It adds workspace and digest.
+// NewestOfTask is NewestStanding for a task, in each workspace that has worked on it, newest first. It gives id, workspace and digest.
 func (db *DB) NewestOfTask(task string) ([]Turn, error) {
 	newest := db.standingTurns().Select("max(id)").Where("task <> '' AND task = ?", task).Group("workspace")
 	return all[Turn](db.read.Select("id", "workspace", "digest").Where("id IN (?)", newest).Order("id DESC"), "the task's turns")

@@ -22,10 +22,7 @@ func (p *parts) startAlerts() (err error) {
 		return prepare(ctx, run)
 	}
 	p.Runner.Forget = func(ctx context.Context, run *models.Run) error {
-		if err := p.Gate.Forget(run); err != nil {
-			return err
-		}
-		return forget(ctx, run)
+		return p.Gate.Forget(run, func() error { return forget(ctx, run) })
 	}
 	p.Alerts = alert.Start(p.Runner)
 	p.onClose(p.Alerts.Close)

@@ -168,3 +168,12 @@ func TestAlertKeepsTheMachineAwakeWhileAgentsWork(t *testing.T) {
 	w.viewport(port)
 	awaitAwake(true)
 }
+
+func TestAlertLinksToThePhonesAddress(t *testing.T) {
+	w, sink := servedWorld(t), newAlertSink(t)
+	tailnet := w.tailnet()
+	tailnet.offer()
+	w.ok("PUT", "/api/alerts", object{"url": sink.URL})
+	w.ok("POST", "/api/alerts/test", nil)
+	wantText(t, sink.await(`"event":"test"`)[0], `"url":"`+tailnet.url()+`/"`)
+}

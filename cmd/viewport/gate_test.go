@@ -156,3 +156,11 @@ func TestGateGivesNoTokenWithoutASafeTask(t *testing.T) {
 	w.wantGate(run.turn("shell git checkout -qb agent/a/b", "write b.txt two"), models.GrantRefused, "only letters")
 	wantEqual(t, "the bus", w.sh("ls -A .agents"), "claimed\n")
 }
+
+func TestGateOpensForTurnsApprovedTogether(t *testing.T) {
+	run := gatedRun(t)
+	run.turn("write a.txt one")
+	newest := run.turn("write b.txt two")
+	run.post("/approve", object{"digest": run.inbox().Reviews[0].Digest})
+	eventually(t, "the token", func() bool { return run.exists(gateToken) && strings.Contains(run.read(gateToken), newest.Digest) })
+}

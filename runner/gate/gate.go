@@ -59,6 +59,7 @@ func Start(runs *runner.Runner, reviews *review.Review) (*Gate, error) {
 			case <-changes.C:
 				for _, topic := range changes.Take() {
 					g.Settle(topic.ID)
+					runner.Contain("commit gate", topic.ID, func() error { return g.warm(topic.ID) })
 				}
 			}
 		}
@@ -81,16 +82,21 @@ func (g *Gate) Prepare(run *models.Run) (err error) {
 }
 
 // Forget withdraws the token of a run that is about to be deleted, since nothing would watch over it.
-func (g *Gate) Forget(run *models.Run) error {
+// Then it calls free, which drops the run's snapshots.
+func (g *Gate) Forget(run *models.Run, free func() error) error {
 	g.settling.Lock()
 	defer g.settling.Unlock()
-	g.covers.Delete(run.ID)
-	return g.withdrawWhere(func(grant *models.Grant) (string, error) {
+	defer g.covers.Clear() // other runs' may name content that goes with this one
+	err := g.withdrawWhere(func(grant *models.Grant) (string, error) {
 		if grant.RunID == run.ID {
 			return "its run was to be deleted", nil
 		}
 		return "", nil
 	})
+	if err != nil {
+		return err
+	}
+	return free()
 }
 
 // Settle brings the bus up to date with a run's turns and decisions. It happens by itself; call it to wait for it.

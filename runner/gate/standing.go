@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// A cover is worked out again after this long: deleting a run may free the committed sides that it names.
-	coverLifetime = time.Minute
-	lookGap       = 5 * time.Second
+	// A cover that could not be worked out is tried again after this long.
+	retryAfter = 30 * time.Second
+	lookGap    = 5 * time.Second
 )
 
 // The states of a turn that has no grant.
@@ -58,7 +58,7 @@ func (g *Gate) coverOf(turn *models.Turn) *cover {
 		}
 	}
 	if known, ok := g.covers.Load(turn.RunID); ok {
-		if c := known.(*cover); c.version == version && c.err == nil && time.Since(c.madeAt) < coverLifetime {
+		if c := known.(*cover); c.version == version && (c.err == nil || time.Since(c.madeAt) < retryAfter) {
 			return c
 		}
 	}
@@ -71,6 +71,19 @@ func (g *Gate) coverOf(turn *models.Turn) *cover {
 	})
 	g.covers.Store(turn.RunID, c)
 	return c
+}
+
+// warm works out the cover of a turn that awaits review before a page asks for it.
+func (g *Gate) warm(runID string) error {
+	newest, err := g.db.NewestStanding(runID)
+	if err != nil || newest.Task == "" || newest.Review != models.Pending || newest.State == models.TurnOpen {
+		return unlessMissing(err)
+	}
+	turn, err := g.db.Turn(newest.ID)
+	if err == nil {
+		g.coverOf(turn)
+	}
+	return unlessMissing(err)
 }
 
 // obstacle says why no approval could get a token just now, if so.
