@@ -112,10 +112,8 @@ func withOutput(output []byte, err error) error {
 }
 
 func (a *Alerts) post(ctx context.Context, d delivery) error {
-	d.Link = a.runs.URL + d.path
-	if origin := phoneOrigin(d.settings.Mobile, a.runs.Config.Mobile); origin != "" {
-		d.Link = origin + d.path
-	}
+	// Pairing saves the phone's address; a flag does not.
+	d.Link = cmp.Or(d.settings.Mobile.Address(), a.runs.Config.Mobile.Address(), a.runs.URL) + d.path
 	request, err := d.request(ctx)
 	if err != nil {
 		return err
@@ -133,16 +131,6 @@ func (a *Alerts) post(ctx context.Context, d delivery) error {
 		return fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	return nil
-}
-
-// phoneOrigin gives the address that phones open, by the first of these settings that has one: pairing saves it, flags do not.
-func phoneOrigin(settings ...config.Mobile) string {
-	for _, mobile := range settings {
-		if origin, err := config.Origin(cmp.Or(mobile.URL, mobile.FoundURL)); err == nil {
-			return origin
-		}
-	}
-	return ""
 }
 
 func (d delivery) request(ctx context.Context) (*http.Request, error) {
