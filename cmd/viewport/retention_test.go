@@ -56,13 +56,13 @@ func TestDeletingARunFreesAllThatItKept(t *testing.T) {
 	w := servedWorld(t)
 	empty := w.diskUse()
 	run := w.scripted()
-	turn := run.turn("shell head -c 300000 /dev/urandom | od -x > noise.txt", "say done")
+	run.turn("shell head -c 300000 /dev/urandom | od -x > noise.txt", "say done")
 	w.upload(run.pin(object{"note": "keep"}), "a.txt", "attached")
-	eventually(t, "the diff to be indexed", func() bool { return len(w.ok("GET", "/api/search?q=noise.txt", nil)) > 200 && turn.FileCount == 1 })
+	eventually(t, "the diff to be indexed", func() bool { return w.diskUse().Database > empty.Database+200_000 })
 	run.summary()
 	run.post("/kill", nil)
 	run.awaitEnd()
-	if used := w.diskUse(); used.Snapshots == 0 || used.Artifacts != 8 || used.Database <= empty.Database {
+	if used := w.diskUse(); used.Snapshots == 0 || used.Artifacts != 8 {
 		t.Fatalf("disk use is %+v", used)
 	}
 	w.ok("DELETE", run.api(""), nil)

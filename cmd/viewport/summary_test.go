@@ -17,24 +17,27 @@ func (r testRun) summary() report.Summary {
 	return decode[report.Summary](r.t, r.ok("GET", r.api("/summary"), nil))
 }
 
-// playSample prints a recording of an agent in a real run, on a terminal of its size.
+// playSample prints a recording of an agent in a real run, on a terminal of its size, with its pauses shortened.
 func (w *world) playSample(name string) testRun {
 	file, err := os.Open("../../runner/screen/testdata/" + name + ".cast.gz")
 	must(w.t, err)
 	defer file.Close()
 	unpacked, err := gzip.NewReader(file)
 	must(w.t, err)
-	cast, output := json.NewDecoder(unpacked), ""
+	cast, script, previous := json.NewDecoder(unpacked), "", 0.0
 	var size struct{ Width, Height int }
 	must(w.t, cast.Decode(&size))
 	for cast.More() {
 		var event [3]any
 		if must(w.t, cast.Decode(&event)); event[1] == "o" {
-			output += event[2].(string)
+			if event[0].(float64)-previous > 0.02 {
+				script += "sleep 0.02\n"
+			}
+			script, previous = script+"printf %s '"+strings.ReplaceAll(event[2].(string), "'", `'\''`)+"'\n", event[0].(float64)
 		}
 	}
-	w.write("../"+name, output)
-	run := w.start("stty raw -echo; head -c 1 >/dev/null; cat ../" + name)
+	w.write("../"+name, script)
+	run := w.start("stty raw -echo; head -c 1 >/dev/null; sh ../" + name)
 	run.post("/resize", object{"cols": size.Width, "rows": size.Height})
 	eventually(w.t, "the sample to play", func() bool {
 		w.call("POST", run.api("/input"), object{"data": "\n"})

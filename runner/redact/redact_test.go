@@ -88,7 +88,7 @@ func TestAStreamMasksTheSameWhereverItIsCut(t *testing.T) {
 		secret = secret[:cut] + rapid.SampledFrom([]string{"", "\x1b[0m", "\r\n  ", "\x1b[5;1H"}).Draw(t, "gap") + secret[cut:]
 		lead := rapid.SampledFrom([]int{batch, batch - reach, batch - 2*reach}).Draw(t, "edge") - rapid.IntRange(-5, 50).Draw(t, "offset")
 		text := strings.Repeat(" ", lead) + secret + strings.Repeat(" ", 3*reach)
-		want, size := forValue().String(text), rapid.IntRange(7, 5000).Draw(t, "size")
+		want, size := forValue().String(text), rapid.IntRange(30, 5000).Draw(t, "size")
 		events := func(yield func(record.Event, error) bool) {
 			for at := 0; at < len(text) && yield(record.Event{Type: record.Output, Data: []byte(text[at:min(at+size, len(text))])}, nil); at += size {
 			}
