@@ -69,11 +69,12 @@ type Outcome string
 
 // The outcomes of a tool call.
 const (
-	CallRunning     Outcome = "running"
-	CallDone        Outcome = "done" // it succeeded, unless the agent reports no exit code for commands
+	CallRunning     Outcome = "running" // or still waiting for permission
+	CallDone        Outcome = "done"    // it succeeded, unless the agent reports no exit code for commands
 	CallFailed      Outcome = "failed"
 	CallInterrupted Outcome = "interrupted"
-	CallUnreported  Outcome = "unreported" // the turn ended with no result, as when the call was denied
+	CallDenied      Outcome = "denied"     // by a person, through Viewport
+	CallUnreported  Outcome = "unreported" // the turn ended with no result, as when the call was refused in the terminal
 )
 
 // ToolCall is one use of a tool in a turn.

@@ -89,7 +89,9 @@ func commandsOf(turn *models.Turn) []models.ToolCall {
 func callState(call models.ToolCall) runState {
 	switch {
 	case call.Outcome == models.CallRunning:
-		return runState{icon: "work", label: "running", tone: "muted"}
+		return runState{icon: "work", label: "no result yet", tone: "muted"} // it may be waiting for permission
+	case call.Outcome == models.CallDenied:
+		return runState{icon: "x", label: "denied", tone: "warn"}
 	case call.Outcome == models.CallInterrupted:
 		return runState{icon: "x", label: "interrupted", tone: "warn"}
 	case call.Outcome == models.CallUnreported:

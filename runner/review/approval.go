@@ -159,7 +159,7 @@ func (t *tracker) standingAsk(id int64) (*ask, error) {
 // afterRuling prepares for what the agent does next.
 func (t *tracker) afterRuling(a *ask) {
 	if call := t.findCall(a.event.Tool); call != nil && a.State == models.ApprovalDenied {
-		call.Outcome, call.EndedAt = models.CallUnreported, a.SettledAt
+		call.Outcome, call.EndedAt = models.CallDenied, a.SettledAt
 	} else if call != nil && a.Edited != nil && a.event.Tool.Kind == agent.Shell {
 		call.Command = models.Optional(commandOf(a.Edited))
 	}

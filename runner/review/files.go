@@ -89,7 +89,7 @@ type sources struct {
 func sourcesSince(calls []models.ToolCall, since time.Time) sources {
 	s := sources{named: map[string]models.Source{}}
 	for _, call := range calls {
-		if call.Outcome == models.CallUnreported || call.EndedAt != nil && call.EndedAt.Before(since) {
+		if call.Outcome == models.CallUnreported || call.Outcome == models.CallDenied || call.EndedAt != nil && call.EndedAt.Before(since) {
 			continue
 		}
 		s.shellRan = s.shellRan || call.Kind == string(agent.Shell)

@@ -91,7 +91,7 @@ func (r *Review) Prepare(_ context.Context, run *models.Run) error {
 		return err
 	}
 	t := r.track(new(*run))
-	if run.Agent == "" {
+	if run.Agent == "" || run.SettingUp() {
 		select {
 		case <-t.begun:
 		case <-time.After(firstSnapshotWait):
