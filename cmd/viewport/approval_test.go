@@ -98,6 +98,7 @@ func TestApprovalIsAllowedDeniedEditedOrAllowedForTheSession(t *testing.T) {
 
 	w.ruleOn(w.awaitApproval("touch denied"), "deny", "reason", "not on a Friday")
 	run.awaitOutput("not on a Friday")
+	wantText(t, w.cardText(run.turns().Turns[0]), "touch denied denied")
 	w.ruleOn(w.awaitApproval("touch proposed"), "allow", "input", object{"command": "touch edited"})
 	write := w.awaitApproval("a.txt")
 	wantEqual(t, "the diff", fmt.Sprint(write.Detail.Files), "[{a.txt added false 1 0 [{1 add 1 one}]}]")
