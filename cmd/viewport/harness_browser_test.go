@@ -165,12 +165,25 @@ func (b *tab) awaitText(selector, text string) {
 
 func (b *tab) awaitGone(selector string) { b.t.Helper(); b.await(visible(selector) + ".length == 0") }
 
-// click clicks the first visible match with the mouse, once the page has loaded.
+// click clicks the first visible match with the mouse, once the page has loaded and the match has stopped moving.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.await(`document.readyState == "complete" && ` + visible(selector) + ".length")
-	at := eval[[2]float64](b, fmt.Sprintf(`(e => { e.scrollIntoView({block: "nearest"}); const r = e.getBoundingClientRect();
-		return [r.x + r.width / 2, r.y + r.height / 2] })(%s[0])`, visible(selector)))
+	var at []float64
+	eventually(b.t, selector+" to hold still", func() bool {
+		at, _ = chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(`(async () => {
+			const centre = () => {
+				const e = %s[0];
+				if (!e || document.readyState != "complete" || document.querySelector(".htmx-request:not(#live)")) return [];
+				e.scrollIntoView({block: "nearest"});
+				const r = e.getBoundingClientRect();
+				return [r.x + r.width / 2, r.y + r.height / 2];
+			};
+			const first = centre();
+			for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+			return String(first) == String(centre()) ? first : [];
+		})()`, visible(selector)), chromedp.EvalAwaitPromise))
+		return len(at) == 2
+	})
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
