@@ -161,6 +161,7 @@ func TestGateOpensForTurnsApprovedTogether(t *testing.T) {
 	run := gatedRun(t)
 	run.turn("write a.txt one")
 	newest := run.turn("write b.txt two")
+	wantText(t, run.page("/inbox").Find(".gate").Text(), "all uncommitted work: 2 files", "a.txt")
 	run.post("/approve", object{"digest": run.inbox().Reviews[0].Digest})
-	eventually(t, "the token", func() bool { return run.exists(gateToken) && strings.Contains(run.read(gateToken), newest.Digest) })
+	wantText(t, run.read(gateToken), newest.Digest)
 }
