@@ -33,6 +33,7 @@ func TestRetentionTakesTheOldestAndNeverAnActiveOrPinnedRun(t *testing.T) {
 	b := w.browse("/settings")
 	b.fill("#maxAgeDays", "30")
 	b.fill("#maxRuns", "2")
+	eval[string](b, `maxMegabytes.value = ""`)
 	eval[bool](b, "(window.confirm = () => true, true)")
 	b.click("#retention-form button")
 	eventually(t, "the oldest run to go", func() bool { return !first.kept() })

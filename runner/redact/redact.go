@@ -26,6 +26,7 @@ type Redactor struct {
 	hints     [1 << 16]bool
 	starts    [1 << 16]bool // of formats, by startOf
 	view      view
+	fragments fragments
 }
 
 // New makes the Redactor for a run's fingerprints.
@@ -100,6 +101,12 @@ func (r *Redactor) mask(data []byte, before int, syntax Syntax) {
 	r.view.read(data, syntax)
 	hidden := slices.Clone(r.view.hidden)
 	found := r.find()
+	for _, secret := range found {
+		r.fragments.learn(r.view.text[secret.from:secret.to])
+	}
+	if syntax == drawn {
+		found = r.fragments.appendFound(found, r.view.text)
+	}
 	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	for i := 0; i < len(found) && int(r.view.at[found[i].from]) < before; {
 		secret := found[i]

@@ -107,3 +107,16 @@ func TestAStreamMasksTheSameWhereverItIsCut(t *testing.T) {
 		}
 	})
 }
+
+func TestARecordingLosesTheFragmentsOfASecretThatWasSeenWhole(t *testing.T) {
+	r := forValue()
+	r.String("ghp_" + keyBody)
+	redrawn := record.Event{Type: record.Output, Data: []byte("ghp_" + keyBody[:6] + "\x1b[12G" + keyBody[7:] + " next")}
+	var played []byte
+	for e := range r.Events(func(yield func(record.Event, error) bool) { yield(redrawn, nil) }) {
+		played = append(played, e.Data...)
+	}
+	if want := "[redacted]\x1b[12G[redacted]" + strings.Repeat("*", 19) + " next"; string(played) != want {
+		t.Errorf("got %q", played)
+	}
+}

@@ -67,13 +67,14 @@ func (w *writer) flush(final bool) error {
 	return err
 }
 
-// Events masks the output in a recording. Each event keeps its time and length, and its Data lasts until the next is yielded.
+// Events masks the output in a recording, fragments of the secrets that r has met before included.
+// Each event keeps its time and length, and its Data lasts until the next is yielded.
 func (r *Redactor) Events(events iter.Seq2[record.Event, error]) iter.Seq2[record.Event, error] {
 	if r == nil {
 		return events
 	}
 	return func(yield func(record.Event, error) bool) {
-		s := stream{redactor: r}
+		s := stream{redactor: r, syntax: drawn}
 		var queue []record.Event
 		release := func(final bool) bool {
 			settled, used := s.settle(final), 0

@@ -12,6 +12,7 @@ type Syntax int
 const (
 	Plain Syntax = iota
 	Patch        // the sign that begins a line is not content
+	drawn        // a recording, which may hold a secret in fragments
 )
 
 const (

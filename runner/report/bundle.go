@@ -39,11 +39,10 @@ func (r *Reports) WriteBundle(ctx context.Context, w io.Writer, report *Report) 
 	b.add("report.html", report.WriteHTML)
 	b.add("report.md", report.WriteMarkdown)
 	b.add("report.json", report.WriteJSON)
-	for i := range b.manifest.Files {
-		b.manifest.Files[i].Redactions = report.Redaction.Count
-	}
+	b.manifest.Files[len(b.manifest.Files)-1].Redactions = report.Redaction.Count // the other forms, and the next two files, repeat it
 	b.add("decisions.json", func(w io.Writer) error { return writeJSON(w, report.Decisions) })
 	b.add("pins.json", func(w io.Writer) error { return writeJSON(w, report.Pins) })
+	// The transcript goes first: it has each secret whole, where the recording may have only fragments.
 	b.addText("transcript.txt", redact.Plain, func(w io.Writer) error { return r.WriteTranscript(ctx, w, run) })
 	b.add("recording.cast", func(w io.Writer) error {
 		reader, last, err := r.runner.Events(run.ID, 0)
