@@ -188,5 +188,9 @@ func (db *DB) DeleteRun(id string) error {
 	}
 	// The pragma frees one page for each row that is read from it.
 	var pages []int
-	return failed("free the run's space", db.write.Raw("PRAGMA incremental_vacuum").Scan(&pages))
+	if err := failed("free the run's space", db.write.Raw("PRAGMA incremental_vacuum").Scan(&pages)); err != nil {
+		return err
+	}
+	// The file shrinks only once the log is folded into it.
+	return failed("shrink the database", db.write.Exec("PRAGMA wal_checkpoint(TRUNCATE)"))
 }

@@ -13,7 +13,9 @@ func (db *DB) Reading(runID, part string) (*Reading, error) {
 }
 
 // SaveReading stores a reading.
-func (db *DB) SaveReading(tally *Reading) error { return failed("store the summary", db.write.Save(tally)) }
+func (db *DB) SaveReading(reading *Reading) error {
+	return failed("store the summary", db.write.Save(reading))
+}
 
 // TurnTotals add up a run's turns.
 type TurnTotals struct {

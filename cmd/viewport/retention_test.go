@@ -68,6 +68,7 @@ func TestDeletingARunFreesAllThatItKept(t *testing.T) {
 	}
 	w.ok("DELETE", run.api(""), nil)
 	wantEqual(t, "disk use", w.diskUse(), empty)
+	wantEqual(t, "the database's file", int64(len(readFile(t, w.data.Join("viewport.sqlite")))), empty.Database)
 
 	w.viewport("stop")
 	db, err := sql.Open("sqlite", w.data.Join("viewport.sqlite"))

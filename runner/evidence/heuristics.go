@@ -9,26 +9,34 @@ import (
 	"viewport/runner/record"
 )
 
-// errorStems are in every line that looks like an error. Those with a space are enough by themselves.
-func errorStems() []string {
-	return []string{"err", "fail", "fatal", "panic", "exception", "traceback (most", "command not found", "segmentation fault",
-		"permission denied", "no such file or directory"}
+// suspicion is what a search of a whole block says of one line, which spares most lines a closer look.
+type suspicion int
+
+const (
+	possible suspicion = iota + 1
+	certain
+)
+
+// suspectLines marks the lines of a block that may tell of an error, by number.
+func suspectLines(block *record.Block) map[int64]suspicion {
+	folded, suspects := record.Fold(make([]byte, 0, len(block.Text)), block.Text), map[int64]suspicion{}
+	for level, stems := range [][]string{
+		possible: {"error", "err!", "fail", "fatal", "panic", "exception"},
+		certain:  {"traceback (most", "command not found", "segmentation fault", "permission denied", "no such file or directory"},
+	} {
+		for _, stem := range stems {
+			before, rest, found := bytes.Cut(folded, []byte(stem))
+			for line := block.First; found; before, rest, found = bytes.Cut(rest, []byte(stem)) {
+				line += int64(bytes.Count(before, []byte("\n")))
+				suspects[line] = suspicion(level)
+			}
+		}
+	}
+	return suspects
 }
 
 // looksLikeError reports whether a line tells of an error, rather than counting none or talking about them.
 func looksLikeError(line []byte) bool {
-	var room [256]byte
-	folded, suspect := record.Fold(room[:0], line), false
-	for _, stem := range errorStems() {
-		if bytes.Contains(folded, []byte(stem)) {
-			if suspect = true; strings.Contains(stem, " ") {
-				return true
-			}
-		}
-	}
-	if !suspect {
-		return false
-	}
 	previous := ""
 	for text := string(line); ; {
 		start := strings.IndexFunc(text, inWord)
@@ -86,10 +94,13 @@ func tellsOfError(previous, before, word, rest string) bool {
 		word == "Exception" && strings.HasPrefix(rest, " in ")
 }
 
+func inPath(b byte) bool {
+	return inWord(rune(b)) || '-' <= b && b <= '/' || b == '~' || b == '@' || b == '+'
+}
+
 // pathsIn yields the words of a line that look like the path of a file: they end in an extension, and have a folder or a familiar one.
 func pathsIn(line []byte) iter.Seq[[]byte] {
 	const familiar = " go mod js jsx mjs ts tsx py rb rs java kt swift c h cc cpp cs php sh sql html css vue md txt json yaml yml toml xml lock templ "
-	inPath := func(b byte) bool { return b < 0x80 && inWord(rune(b)) || strings.IndexByte("./-~@+", b) >= 0 }
 	return func(yield func([]byte) bool) {
 		for end := 0; ; {
 			dot := bytes.IndexByte(line[end:], '.')

@@ -70,9 +70,7 @@ type Scan struct {
 // Add takes in the lines of a block that have not been read.
 func (s *Scan) Add(block *record.Block) {
 	var last record.Line
-	folded := record.Fold(nil, block.Text)
-	suspect := slices.ContainsFunc(errorStems(), func(stem string) bool { return bytes.Contains(folded, []byte(stem)) })
-	paths := map[string]bool{}
+	suspects, paths := suspectLines(block), map[string]bool{}
 	for _, file := range s.Files {
 		paths[file.Text] = true
 	}
@@ -87,7 +85,7 @@ func (s *Scan) Add(block *record.Block) {
 		if s.readMarkers(line) {
 			continue
 		}
-		if suspect && looksLikeError(line.Text) {
+		if level := suspects[line.Number]; level == certain || level == possible && looksLikeError(line.Text) {
 			s.ErrorLines++
 			s.Errors = keepEnds(s.Errors, signalAt(line, Quote(line.Text)))
 		}

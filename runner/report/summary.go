@@ -2,11 +2,15 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"viewport/models"
+	"viewport/runner"
 	"viewport/runner/evidence"
 	"viewport/runner/record"
 )
@@ -53,13 +57,17 @@ func (r *Reports) Summarize(ctx context.Context, run *models.Run) (*Summary, err
 
 func (r *Reports) summarize(ctx context.Context, run *models.Run) (*Summary, *record.Text, error) {
 	r.review.Settle(ctx, run)
-	activity, err := r.activity(ctx, run.ID)
-	if err != nil {
-		return nil, nil, err
-	}
+	var activity *evidence.Activity
+	var events errgroup.Group
+	events.Go(func() error {
+		return runner.Recover(func() (err error) {
+			activity, err = r.activity(ctx, run.ID)
+			return err
+		})
+	})
 	text, _ := r.runner.Lines(ctx, run.ID)
 	scan, err := r.scan(ctx, text)
-	if err != nil {
+	if err := errors.Join(err, events.Wait()); err != nil {
 		return nil, nil, err
 	}
 	s := &Summary{
