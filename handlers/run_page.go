@@ -38,6 +38,9 @@ func (s *Server) renderRun(c *fiber.Ctx, id string, onlyTurn int64) error {
 	if err != nil {
 		return err
 	}
+	if run.Runner == models.RunnerPtc {
+		return s.tracePage(c, shell, run)
+	}
 	opening := views.Opening{OfTurn: onlyTurn != 0, Tab: c.Query("tab")}
 	if c.Query("eventId") != "" {
 		if opening.Frame, err = s.frameOf(c, run); err != nil {
@@ -55,16 +58,21 @@ func (s *Server) runRegions(id string, _ url.Values) []region {
 	}
 	pinned := []feed.Topic{{Kind: pins.Changed, ID: id}}
 	marked := slices.Concat(changed, pinned, []feed.Topic{{Kind: feed.Turn, ID: id}, {Kind: report.Scanned, ID: id}})
-	return []region{
+	regions := []region{
 		{id: "head", on: changed, ticks: true, view: plain(views.RunHead)},
 		{id: "terminal-state", on: changed, view: plain(views.TerminalState)},
 		{id: "marks", on: marked, ticks: true, view: s.ofRun(id, s.marks)},
+	}
+	if _, err := s.Runner.DB.Trace(id); err == nil {
+		regions = []region{{id: "head", on: changed, view: plain(views.TraceHead)}, s.traceRegion(id)}
+	}
+	return append(regions, []region{
 		{id: "pins", on: pinned, view: func() (templ.Component, error) { return s.pinList(id, math.MaxInt64) }},
 		{id: "pin-count", on: pinned, view: func() (templ.Component, error) {
 			count, err := s.Runner.DB.CountPins(id)
 			return views.Count(count), err
 		}},
-	}
+	}...)
 }
 
 // ofRun makes the view of a region from the run as it stands at each render.

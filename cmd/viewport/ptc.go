@@ -1,9 +1,67 @@
 package main
 
 import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+
 	"github.com/spf13/cobra"
+
+	"viewport/models"
+	"viewport/runner/client"
+	"viewport/runner/config"
+	"viewport/runner/ptc"
 )
 
-func (p *parts) startPtc() error { return nil }
+const minReportToken = 32
+
+func (p *parts) startPtc() error {
+	token := os.Getenv(ptc.EnvToken)
+	if token != "" && (len(token) < minReportToken || token == p.settings.Token) {
+		return fmt.Errorf("%s must have at least %d bytes and differ from Viewport's own token; `openssl rand -hex 32` makes one",
+			ptc.EnvToken, minReportToken)
+	}
+	p.settings.ReportToken = token
+	p.Ptc = ptc.New(p.Runner)
+	p.onClose(p.Ptc.Close)
+	prepare := p.Runner.Prepare
+	p.Runner.Prepare = func(ctx context.Context, run *models.Run) error {
+		if ptc.Launched(ctx) {
+			return p.Search.Prepare(run)
+		}
+		return prepare(ctx, run)
+	}
+	return os.Unsetenv(ptc.EnvToken) // or whatever the server starts would inherit it
+}
 
 func ptcCommands() []*cobra.Command { return nil }
+
+// planProject checks a project file named to `viewport serve`, and takes its port unless one was chosen there.
+// The function that it gives adds the project to the server, whether that has just started or was running.
+func planProject(cmd *cobra.Command, settings *config.Config, path string) (add func(config.Server) error, err error) {
+	project, err := ptc.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	if project.Port != 0 && !cmd.Flags().Changed("port") {
+		if err := cmd.Flags().Set("port", fmt.Sprint(project.Port)); err != nil {
+			return nil, err
+		}
+		settings.Port = &project.Port
+	}
+	return func(server config.Server) error {
+		addition := ptc.Addition{Path: project.Path, EnvFile: settings.EnvFile}
+		if err := client.New(settings.Dir).Call(cmd.Context(), http.MethodPost, "/api/ptc/projects", addition, nil); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "The project %s is at %s/ptc\n", project.Path, server.URL())
+		if project.Port != 0 && project.Port != server.Port && *settings.Port == project.Port {
+			fmt.Fprintf(os.Stderr, "The server was already running on another port. `viewport restart --port %d` moves it.\n", project.Port)
+		}
+		if project.Open {
+			openBrowser(server.URL() + "/ptc?token=" + config.Ticket(server.Token))
+		}
+		return nil
+	}, nil
+}

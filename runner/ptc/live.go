@@ -14,10 +14,8 @@ import (
 	"viewport/runner/feed"
 )
 
-// MaxFrame is the most bytes that a live report may have.
-const MaxFrame = 70_000
-
 const (
+	maxFrame = 70_000
 	maxLive, maxEnded = 64, 12
 	maxActivity       = 40
 	// A run reports three times a second, so one that has been quiet for this long has probably died.
@@ -64,6 +62,9 @@ type Activity struct {
 	DurationMS         *float64 `json:"duration_ms"`
 }
 
+// JSON gives the frame on one line.
+func (f *Frame) JSON() []byte { return f.encoded }
+
 // MarshalJSON implements json.Marshaler.
 func (f *Frame) MarshalJSON() ([]byte, error) { return f.encoded, nil }
 
@@ -85,6 +86,9 @@ type Live struct {
 
 // Report takes a frame. One that is older than the run's newest is dropped.
 func (l *Live) Report(runID string, body []byte) error {
+	if len(body) > maxFrame {
+		return models.TooLarge.Errorf("too_large", "A live report may have at most %d bytes.", maxFrame)
+	}
 	var sent map[string]json.RawMessage
 	if json.Unmarshal(bytes.ToValidUTF8(body, nil), &sent) != nil || sent == nil {
 		return models.Invalid.Errorf("bad_frame", "A live report must be a JSON object.")

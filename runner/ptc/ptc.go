@@ -37,7 +37,6 @@ type Projects struct {
 
 	runner   *runner.Runner
 	db       *models.DB
-	envFile  string
 	scans    chan chan struct{} // each asks for a scan, and is closed after it
 	sessions chan struct{}      // holds a place for each ptc repl that runs
 	cancel   context.CancelFunc
@@ -48,11 +47,11 @@ type Projects struct {
 	troubles map[string]string // by project: why its traces are not followed
 }
 
-// New starts following. EnvFile, if set, overrides each project's host.env_file. The caller must Close the result.
-func New(runs *runner.Runner, envFile string) *Projects {
+// New starts following. The caller must Close the result.
+func New(runs *runner.Runner) *Projects {
 	ctx, cancel := context.WithCancel(context.Background())
 	p := &Projects{
-		Live: &Live{feed: runs.Feed}, runner: runs, db: runs.DB, envFile: envFile, cancel: cancel,
+		Live: &Live{feed: runs.Feed}, runner: runs, db: runs.DB, cancel: cancel,
 		scans: make(chan chan struct{}, 1), sessions: make(chan struct{}, maxSessions),
 		envFiles: map[string]string{}, troubles: map[string]string{},
 	}
@@ -67,9 +66,15 @@ func (p *Projects) Close() {
 	p.workers.Wait()
 }
 
-// Add remembers a project and reads its traces. EnvFile, if set, overrides its host.env_file until the server ends.
-func (p *Projects) Add(path, envFile string) (*Project, error) {
-	project, err := Load(path)
+// Addition asks for a project to be followed.
+type Addition struct {
+	Path    string `json:"path"`
+	EnvFile string `json:"envFile"` // overrides its host.env_file until the server ends
+}
+
+// Add remembers a project and reads its traces.
+func (p *Projects) Add(addition Addition) (*Project, error) {
+	project, err := Load(addition.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,7 @@ func (p *Projects) Add(path, envFile string) (*Project, error) {
 		return nil, err
 	}
 	p.mu.Lock()
-	p.envFiles[project.Path] = envFile
+	p.envFiles[project.Path] = addition.EnvFile
 	p.mu.Unlock()
 	p.rescan()
 	return p.open(project.Path), nil
@@ -175,7 +180,7 @@ func (p *Projects) open(path string) *Project {
 func (p *Projects) envOverride(project string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return cmp.Or(p.envFiles[project], p.envFile)
+	return cmp.Or(p.envFiles[project], p.runner.Config.EnvFile)
 }
 
 // Of gives a run's trace, and its project as it is now. A project that was removed has a Problem.
