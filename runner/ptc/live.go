@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxFrame = 70_000
+	maxFrame          = 70_000
 	maxLive, maxEnded = 64, 12
 	maxActivity       = 40
 	// A run reports three times a second, so one that has been quiet for this long has probably died.
