@@ -125,10 +125,11 @@ func inspectionURL(runID string, collection ptc.Collection, cursor models.Option
 	return "/api/runs/" + runID + "/inspection?" + url.Values{"collection": {string(collection)}, "cursor": {string(cursor)}}.Encode()
 }
 
-func indented(value json.RawMessage) string {
+func ptcJSON(value json.RawMessage) string {
 	var text bytes.Buffer
-	// Indenting multiplies the size of deeply nested JSON.
-	if len(value) > maxPrivateText || bytes.Contains(value, bytes.Repeat([]byte("["), 32)) || json.Indent(&text, value, "", "  ") != nil {
+	// Indenting may multiply the size by the depth, so deep JSON stays as it is.
+	deepest := bytes.Count(value, []byte("[")) + bytes.Count(value, []byte("{"))
+	if deepest*len(value) > 1<<25 || json.Indent(&text, value, "", "  ") != nil {
 		return string(value)
 	}
 	return text.String()

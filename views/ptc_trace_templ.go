@@ -909,7 +909,7 @@ func InspectionItems(runID string, collection ptc.Collection, found *ptc.Inspect
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ptcText(indented(item.Request)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ptcText(ptcJSON(item.Request)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -917,7 +917,7 @@ func InspectionItems(runID string, collection ptc.Collection, found *ptc.Inspect
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ptcText(cmp.Or(indented(item.Response), "None was recorded.")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ptcText(cmp.Or(ptcJSON(item.Response), "None was recorded.")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1159,12 +1159,12 @@ func Evaluated(expression string, result *ptc.Evaluation) templ.Component {
 			}
 		}
 		if result.Status != "ok" {
-			templ_7745c5c3_Err = ptcText(cmp.Or(result.Formatted, indented(result.Error))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ptcText(cmp.Or(result.Formatted, ptcJSON(result.Error))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else if len(result.Value) > 0 && string(result.Value) != "null" {
-			templ_7745c5c3_Err = ptcText(indented(result.Value)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ptcText(ptcJSON(result.Value)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
