@@ -56,6 +56,20 @@ func (s *Screen) pageStood(until int64) bool {
 	return until-s.Now.At >= pageQuiet || until-s.Pages.ReadAt >= pageInterval
 }
 
+// beginFrame reads a page that output too quick to pause is about to draw over.
+func (s *Screen) beginFrame() {
+	if !s.Switches.alt() || s.Switches.on(modeSync) || s.Switches.on(modeCursorShown) { // a pager shows its cursor, and goes home to scroll back
+		return
+	}
+	unread := 0
+	for _, r := range s.Alt.Rows {
+		unread += pick(r.Read, 0, 1)
+	}
+	if unread >= minPage {
+		s.readPage()
+	}
+}
+
 func (s *Screen) readPage() {
 	g := &s.Pages
 	g.ReadAt = s.Now.At

@@ -129,6 +129,17 @@ func TestAgentTranscriptsHoldTheConversationOnceAndInOrder(t *testing.T) {
 	}
 }
 
+func TestARecordingPrintedAllAtOnceKeepsItsPromptsAndAnswers(t *testing.T) {
+	for _, agent := range []string{"claude", "codex", "gemini"} {
+		r := loadCast(t, agent)
+		r.Steps = []step{{Output: string(r.output())}}
+		text := strings.Join(texts(allLines(r.screen())), "\n")
+		for _, phrase := range []string{"Add a greeting helper.", "and updated the changelog.", "Make it friendlier.", "is friendlier now."} {
+			equal(t, agent+": "+phrase, 1, strings.Count(text, phrase))
+		}
+	}
+}
+
 func TestPagingBackAndForthInLessGivesEachLineOnce(t *testing.T) {
 	var got, want []string
 	for _, line := range texts(allLines(loadCast(t, "less").screen())) {

@@ -86,6 +86,9 @@ func (s *Screen) csi(cmd ansi.Cmd, p params) {
 	case 'G', '`':
 		s.moveTo(n-1, c.Y)
 	case 'H', 'f':
+		if n == 1 && p.count(1) == 1 {
+			s.beginFrame()
+		}
 		s.position(p.count(1)-1, n-1)
 	case 'd':
 		s.position(x, n-1)
