@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"viewport/models"
 	"viewport/runner/alert"
@@ -26,5 +27,5 @@ func (p *parts) startAlerts() (err error) {
 	}
 	p.Alerts = alert.Start(p.Runner)
 	p.onClose(p.Alerts.Close)
-	return nil
+	return errors.Join(p.startArch(), p.startTasks(), p.startPackages(), p.startActions())
 }

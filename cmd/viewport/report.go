@@ -25,7 +25,9 @@ func (p *parts) startRetention() error {
 	return nil
 }
 
-func reportCommands() []*cobra.Command { return []*cobra.Command{exportCommand(), verifyCommand()} }
+func reportCommands() []*cobra.Command {
+	return append(actionCommands(), exportCommand(), verifyCommand())
+}
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "export ID", Short: "Write a run's evidence bundle", Args: cobra.ExactArgs(1)}

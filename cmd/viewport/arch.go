@@ -1,0 +1,3 @@
+package main
+
+func (p *parts) startArch() error { return nil }

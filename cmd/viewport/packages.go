@@ -1,0 +1,3 @@
+package main
+
+func (p *parts) startPackages() error { return nil }
