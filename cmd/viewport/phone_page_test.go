@@ -15,7 +15,9 @@ import (
 // drag moves a finger across the screen from a point on an element, by each of the offsets in turn, and lifts it.
 func (b *tab) drag(selector string, startX float64, offsets ...[2]float64) {
 	b.t.Helper()
-	at := &input.TouchPoint{X: startX, Y: eval[float64](b, `(e => { e.scrollIntoView({block: "center"}); return e.getBoundingClientRect().y + 10 })(`+visible(selector)+"[0])")}
+	eval[bool](b, "!"+visible(selector)+`[0].scrollIntoView({block: "center"})`)
+	b.awaitFrames(5) // a touch lands on what was last drawn
+	at := &input.TouchPoint{X: startX, Y: eval[float64](b, visible(selector)+"[0].getBoundingClientRect().y + 10")}
 	touch := func(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
 		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)})
 		must(b.t, err)
@@ -50,6 +52,8 @@ func TestOnlyASwipeSwipes(t *testing.T) {
 		}
 	}
 	quiet("loading")
+	wantEqual(t, "the stops of a card that is still loading", eval[float64](b, `(e => {
+		document.body.append(e); const stops = e.scrollWidth / e.clientWidth; e.remove(); return stops })(document.querySelector(".swipe").cloneNode())`), 2)
 	b.follow("/runs/" + run.id)
 	eval[bool](b, "!setTimeout(() => history.back())")
 	b.awaitText("h1", "Inbox")
@@ -70,12 +74,12 @@ func TestOnlyASwipeSwipes(t *testing.T) {
 	quiet("a swap")
 	wantEqual(t, "the draft", eval[string](b, visible(".batch [name=reason]")+`.map(e => e.value).join()`), "a draft")
 
-	b.drag(".batch h2", 40, [2]float64{320, 0})
+	b.drag(".batch .l", 40, [2]float64{320, 0})
 	b.awaitText(".decided", "Approved turns 1 to 2")
 	b.awaitText("#inbox", "Nothing waits")
 	run.turn("write third.txt three")
 	b.awaitText(".batch h2", "turn 3")
-	b.drag(".batch h2", 360, [2]float64{-320, 0})
+	b.drag(".batch .prompt", 360, [2]float64{-320, 0})
 	b.awaitText(".decided", "Rejected turn 3")
 	wantEqual(t, "the record", run.deciders(), "approve turn 1 by Ada's phone, approve turn 2 by Ada's phone, reject turn 3 by Ada's phone")
 }
