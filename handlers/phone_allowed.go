@@ -34,6 +34,7 @@ func PhoneRoutes() []string {
 		"GET /runs/:run/evidence", "GET /runs/:run/pins", "GET /pins/:pin", "GET /api/runs/:run/pins", "POST /api/runs/:run/pins",
 		"PUT /api/pins/:pin", "DELETE /api/pins/:pin", "POST /api/pins/:pin/artifacts",
 		"GET /api/artifacts/:artifact", "DELETE /api/artifacts/:artifact",
+		"GET /runs/:run/summary", "GET /api/runs/:run/summary", "GET /api/runs/:run/report", "GET /api/runs/:run/bundle",
 
 		// Deciding
 		"GET /api/runs/:run/decisions", "POST /api/runs/:run/approve", "POST /api/runs/:run/reject",
