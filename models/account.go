@@ -1,6 +1,9 @@
 package models
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // Account says how far a run's calls can be trusted. Whoever stores a run's calls stores its account too.
 type Account struct {
@@ -15,9 +18,30 @@ type Account struct {
 	AllOrNoCost  bool
 	Instructions []Instruction `gorm:"serializer:json"`
 	// Stated is the agent's own closing count, by model.
-	Stated []Tally `gorm:"serializer:json"`
-	Cursor int64   // the last hook report handled
-	Done   bool    // nothing is left to read
+	Stated   []Tally  `gorm:"serializer:json"`
+	Progress Progress `gorm:"serializer:json"`
+	Done     bool     // nothing is left to read
+}
+
+// Progress is how far a run's hook reports have been made into calls.
+type Progress struct {
+	Cursor     int64     // the last report handled
+	ReportedAt time.Time // when it was made
+	PromptAt   time.Time // the first prompt since the agent last stopped
+	AnsweredAt time.Time // the last such prompt on which the agent acted, so that a model call must follow it
+	Lacking    bool      // that call is overdue
+	Incidents  []string  // what has happened that may have left a call uncounted
+	Notes      []ToolNote
+	Turn       int // the last turn that calls were sorted into
+}
+
+// ToolNote is what a transcript said of a tool call whose hook report has yet to come.
+type ToolNote struct {
+	Key              string
+	From, Until      time.Time // when the call began, where calls share the key
+	Subagent, Starts Optional
+	Outcome          Outcome
+	ExitCode         *int
 }
 
 // Instruction is a file or component that shaped what the model was told.
@@ -30,16 +54,16 @@ type Instruction struct {
 type Transcript struct {
 	RunID    string `gorm:"primaryKey"`
 	Path     string `gorm:"primaryKey"`
+	Session  string
 	Subagent string
 	Position int64
 	Tail     []byte // a digest of the bytes before Position, which tells whether this is still the same file
 	Skipping bool   // Position is inside a line that is too long to read
-	Memory   []byte // what the format carries from one line to the next
+	Thread   string // whose file it says it is
 	Known    bool   // a line was recognised
 	Damaged  int    // lines that could not be read
-	Resumed  bool   // it holds calls from before the run
+	Shared   bool   // it holds calls from before the run or after it
 	Replaced bool   // it was cut short or rewritten while it was followed
-	Problem  string // why it could not be read to its end, the last time
 }
 
 // SaveAccount stores an account.

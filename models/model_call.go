@@ -34,7 +34,7 @@ type Figures struct {
 type ModelCall struct {
 	ID    int64  `json:"id"`
 	RunID string `json:"-"`
-	// Key names the call within Scope, which is the run unless it is set. The first run to store a call keeps it.
+	// Key names the call within its run. Of runs that give the same Scope, the first to store a call keeps it.
 	Scope    string         `json:"-"`
 	Key      string         `json:"-"`
 	Turn     int            `json:"turn"` // the turn's number, or 0 before the first; no Turn need be stored
@@ -57,7 +57,7 @@ type Tally struct {
 	Figures
 }
 
-// SaveModelCalls stores calls. A later report of a call replaces the earlier one, except that a start never replaces an end.
+// SaveModelCalls stores calls. A later report of a call replaces the earlier one, unless it is from an earlier stage of the call.
 func (db *DB) SaveModelCalls(calls []ModelCall) error {
 	if len(calls) == 0 {
 		return nil
@@ -68,10 +68,9 @@ func (db *DB) SaveModelCalls(calls []ModelCall) error {
 		c.Figures = Figures{credible(c.Input), credible(c.Output), credible(c.CacheRead), credible(c.CacheWrite), credible(c.Cost)}
 	}
 	replace := clause.OnConflict{
-		Columns:   []clause.Column{{Name: "scope"}, {Name: "key"}},
 		DoUpdates: clause.AssignmentColumns([]string{"model", "state", "input", "output", "cache_read", "cache_write", "cost", "duration_ms"}),
 		Where: clause.Where{Exprs: []clause.Expression{
-			gorm.Expr("run_id = excluded.run_id AND (state = ? OR excluded.state <> ?)", ModelStarted, ModelStarted),
+			gorm.Expr("run_id = excluded.run_id AND (state = 'started' OR excluded.state <> 'started' AND (output IS NULL OR excluded.output >= output))"),
 		}},
 	}
 	// The driver's time to bind a statement grows with the square of its parameters.
@@ -86,8 +85,15 @@ func credible[T int64 | float64](figure *T) *T {
 	return nil
 }
 
-// ModelCalls lists the model calls of one of a run's turns, oldest first.
-func (db *DB) ModelCalls(runID string, turn, offset, limit int) ([]ModelCall, error) {
-	query := db.read.Where("run_id = ? AND turn = ?", runID, turn).Order("at, id")
-	return all[ModelCall](query.Offset(offset).Limit(limit), "model calls")
+// DropModelStarts removes starts whose ends are stored under other keys.
+func (db *DB) DropModelStarts(runID string, keys []string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	return failed("end model calls", db.write.Where("run_id = ? AND key IN ? AND state = ?", runID, keys, ModelStarted).Delete(&ModelCall{}))
+}
+
+// LastModelCall loads a run's newest model call.
+func (db *DB) LastModelCall(runID string) (*ModelCall, error) {
+	return first[ModelCall](db.read.Where("run_id = ?", runID).Order("turn DESC, at DESC"), "model call")
 }

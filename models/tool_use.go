@@ -49,3 +49,33 @@ func leading[T ~string](text T, size int) T {
 func (db *DB) ToolUse(runID string, id int64) (*ToolUse, error) {
 	return first[ToolUse](db.read.Where("run_id = ? AND id = ?", runID, id), fmt.Sprint("tool call ", id))
 }
+
+// UnendedToolUse loads the newest use with a key that has had no result.
+func (db *DB) UnendedToolUse(runID, key string) (*ToolUse, error) {
+	query := db.read.Where("run_id = ? AND key = ? AND duration_ms IS NULL", runID, key)
+	return first[ToolUse](query.Order("id DESC"), "such tool call")
+}
+
+// NotedToolUse loads the use that a note is about.
+func (db *DB) NotedToolUse(runID string, note ToolNote) (*ToolUse, error) {
+	query := db.read.Where("run_id = ? AND key = ?", runID, note.Key)
+	if !note.From.IsZero() {
+		query = query.Where("at BETWEEN ? AND ?", note.From.UTC(), note.Until.UTC())
+	}
+	return first[ToolUse](query.Order("id DESC"), "such tool call")
+}
+
+// GiveUpToolUses marks as unreported the uses that began by a time and still run: one subagent's or the agent's own, or with nil all.
+func (db *DB) GiveUpToolUses(runID string, subagent *string, by time.Time) error {
+	query := db.write.Model(&ToolUse{}).Where("run_id = ? AND outcome = 'running' AND at <= ?", runID, by.UTC())
+	if subagent != nil {
+		query = query.Where("subagent = ?", *subagent)
+	}
+	return failed("end tool calls", query.Update("outcome", CallUnreported))
+}
+
+// CountToolUses counts a run's tool uses.
+func (db *DB) CountToolUses(runID string) (count int64, err error) {
+	err = failed("count tool calls", db.read.Model(&ToolUse{}).Where("run_id = ?", runID).Count(&count))
+	return count, err
+}

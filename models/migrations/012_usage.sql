@@ -6,23 +6,23 @@ CREATE TABLE accounts (
     all_or_no_cost INTEGER NOT NULL,
     instructions   TEXT,
     stated         TEXT,
-    cursor         INTEGER NOT NULL,
+    progress       TEXT,
     done           INTEGER NOT NULL
 );
 
 CREATE TABLE transcripts (
     run_id   TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     path     TEXT NOT NULL,
+    session  TEXT NOT NULL,
     subagent TEXT NOT NULL,
     position INTEGER NOT NULL,
     tail     BLOB,
     skipping INTEGER NOT NULL,
-    memory   BLOB,
+    thread   TEXT NOT NULL,
     known    INTEGER NOT NULL,
     damaged  INTEGER NOT NULL,
-    resumed  INTEGER NOT NULL,
+    shared   INTEGER NOT NULL,
     replaced INTEGER NOT NULL,
-    problem  TEXT NOT NULL,
     PRIMARY KEY (run_id, path)
 );
 
@@ -45,7 +45,6 @@ CREATE TABLE tool_uses (
     input      TEXT NOT NULL,
     result     TEXT NOT NULL
 );
-CREATE INDEX tool_uses_in_order ON tool_uses (run_id, at);
 CREATE INDEX tool_uses_by_turn ON tool_uses (run_id, turn, at);
 CREATE INDEX tool_uses_by_key ON tool_uses (run_id, key);
 CREATE INDEX tool_uses_running ON tool_uses (run_id) WHERE outcome = 'running';
@@ -71,6 +70,7 @@ CREATE TABLE model_calls (
     -- Which figures are unknown. Calls are summed only with their like, so that an unknown never passes for zero.
     shape       INTEGER GENERATED ALWAYS AS
         ((input IS NULL) + 2 * (output IS NULL) + 4 * (cache_read IS NULL) + 8 * (cache_write IS NULL) + 16 * (cost IS NULL)),
+    UNIQUE (run_id, key),
     UNIQUE (scope, key)
 );
 CREATE INDEX model_calls_by_turn ON model_calls (run_id, turn, at);
@@ -102,6 +102,11 @@ END;
 CREATE TRIGGER model_call_added AFTER INSERT ON model_calls BEGIN
     INSERT INTO tally_changes VALUES
         (new.run_id, new.day, new.model, new.state, new.shape, 1, new.input, new.output, new.cache_read, new.cache_write, new.cost);
+END;
+-- Only a bare start is ever removed by itself. Other calls go with their run, and so do its tallies.
+CREATE TRIGGER model_start_removed AFTER DELETE ON model_calls WHEN old.state = 'started' BEGIN
+    UPDATE tallies SET calls = calls - 1
+    WHERE (run_id, day, model, state, shape) = (old.run_id, old.day, old.model, old.state, old.shape);
 END;
 CREATE TRIGGER model_call_changed AFTER UPDATE OF model, state, input, output, cache_read, cache_write, cost ON model_calls BEGIN
     INSERT INTO tally_changes VALUES

@@ -75,7 +75,7 @@ func claudeSettings(flagValues []string, cwd string) (object, error) {
 func addClaudeHooks(settings object, command string, headless bool) error {
 	handler := hookHandler{Type: "command", Command: command}
 	if err := addHook(settings, handler, "SessionStart", "SessionEnd", "UserPromptSubmit",
-		"PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SubagentStop"); err != nil {
+		"PostToolUse", "PostToolUseFailure", "Stop", "StopFailure", "SubagentStop", "InstructionsLoaded"); err != nil {
 		return err
 	}
 	handler.Timeout = int64(HookTimeout.Seconds())

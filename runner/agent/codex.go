@@ -49,6 +49,7 @@ func codexHooks() []codexHook {
 		{"PermissionRequest", "permission_request", person},
 		{"PostToolUse", "post_tool_use", 600},
 		{"Stop", "stop", 600},
+		{"SubagentStart", "subagent_start", 600},
 		{"SubagentStop", "subagent_stop", 600},
 		{"Interrupt", "interrupt", 1},
 	}
