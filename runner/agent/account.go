@@ -11,7 +11,7 @@ import (
 
 // Accountant is an Adapter whose agent tells of its model calls, in Event.Usage or as a Transcriber.
 type Accountant interface {
-	// LeftOut names, in a sentence, the calls that the agent is known to make and not report.
+	// LeftOut names, in a sentence, the calls that the agent is known to make and not report. It is empty if there are none.
 	LeftOut() string
 }
 

@@ -72,7 +72,9 @@ func (f *follower) take(b *batch, t *transcript, entry agent.Entry) {
 		b.calls = slices.DeleteFunc(b.calls, func(call models.ModelCall) bool { return call.Key == entry.Ends && call.State == models.ModelStarted })
 		b.ends = append(b.ends, entry.Ends)
 	}
-	entry.Call.Subagent = t.Subagent
+	if entry.Call.Subagent = t.Subagent; t.Subagent == "" {
+		f.account.Stated = nil // it is out of date
+	}
 	call := f.modelCall(*entry.Call, entry.At, fmt.Sprint(filepath.Base(t.Path), "@", t.Position))
 	if t.Session != "" {
 		call.Scope = f.adapter.ID() + "/" + t.Session
