@@ -31,6 +31,7 @@ type Progress struct {
 	AnsweredAt time.Time // the last such prompt on which the agent acted, so that a model call must follow it
 	Lacking    bool      // that call is overdue
 	Incidents  []string  // what has happened that may have left a call uncounted
+	Subagents  []string  // those that were started, and whose transcripts have not been found
 	Notes      []ToolNote
 	Turn       int // the last turn that calls were sorted into
 }

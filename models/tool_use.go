@@ -56,6 +56,12 @@ func (db *DB) UnendedToolUse(runID, key string) (*ToolUse, error) {
 	return first[ToolUse](query.Order("id DESC"), "such tool call")
 }
 
+// RunningToolUse loads the newest use of a tool that still runs.
+func (db *DB) RunningToolUse(runID, name string) (*ToolUse, error) {
+	query := db.read.Where("run_id = ? AND outcome = 'running' AND name = ?", runID, name)
+	return first[ToolUse](query.Order("id DESC"), "such tool call")
+}
+
 // NotedToolUse loads the use that a note is about.
 func (db *DB) NotedToolUse(runID string, note ToolNote) (*ToolUse, error) {
 	query := db.read.Where("run_id = ? AND key = ?", runID, note.Key)

@@ -100,6 +100,7 @@ type Detail struct {
 func ReadDetail(payload []byte) Detail {
 	var p struct {
 		Response     json.RawMessage `json:"tool_response"`
+		Tool         string          `json:"tool_name"`
 		Error        string          `json:"error"`
 		Started      string          `json:"started_agent_id"`
 		SubagentFile string          `json:"agent_transcript_path"`
@@ -113,7 +114,10 @@ func ReadDetail(payload []byte) Detail {
 		_ = json.Unmarshal(p.Response, &response)
 		text = cmp.Or(response.LLMContent, string(bytes.TrimSpace(p.Response)))
 	}
-	detail := Detail{Result: cmp.Or(text, p.Error), Starts: cmp.Or(p.Started, response.AgentID), subagentFile: p.SubagentFile}
+	detail := Detail{Result: cmp.Or(text, p.Error), Starts: p.Started, subagentFile: p.SubagentFile}
+	if among(p.Tool, "Agent Task") {
+		detail.Starts = response.AgentID
+	}
 	if p.MemoryType != "" {
 		detail.Instruction = Instruction{p.File, p.MemoryType}
 	}

@@ -63,6 +63,7 @@ func (f *follower) take(b *batch, t *transcript, entry agent.Entry) {
 	}
 	f.noteIncident(entry.Incident)
 	for _, note := range entry.Tools {
+		f.noteSubagent(note.Starts)
 		b.notes = append(b.notes, noteOf(note, entry.At, t.Subagent))
 	}
 	if entry.Call == nil {

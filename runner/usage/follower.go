@@ -118,6 +118,12 @@ func (f *follower) noteIncident(incident string) {
 	}
 }
 
+func (f *follower) noteSubagent(id string) {
+	if known := &f.account.Progress.Subagents; id != "" && f.transcriber != nil && len(id) <= maxName && len(*known) < maxTranscripts && !slices.Contains(*known, id) {
+		*known = append(*known, id)
+	}
+}
+
 func (f *follower) noteInstructions(files ...agent.Instruction) {
 	for _, file := range files {
 		known := f.account.Instructions

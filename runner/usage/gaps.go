@@ -19,7 +19,7 @@ const (
 
 // gaps gives the reasons why calls may be missing.
 func (f *follower) gaps() ([]string, error) {
-	progress := f.account.Progress
+	progress := &f.account.Progress
 	last, err := f.db.LastModelCall(f.runID)
 	if err != nil && !models.NotFound.Is(err) {
 		return nil, err
@@ -28,8 +28,8 @@ func (f *follower) gaps() ([]string, error) {
 		return []string{f.adapter.Name() + " does not tell Viewport of its model calls."}, nil
 	}
 	lacking := !progress.AnsweredAt.IsZero() && (last == nil || last.At.Before(progress.AnsweredAt.Truncate(time.Millisecond)))
-	lacking = lacking && (f.overdue(progress.ReportedAt) || f.account.Progress.Lacking)
-	f.account.Progress.Lacking = lacking
+	lacking = lacking && (f.overdue(progress.ReportedAt) || progress.Lacking)
+	progress.Lacking = lacking
 
 	var gaps []string
 	for _, t := range f.transcripts {
@@ -39,6 +39,12 @@ func (f *follower) gaps() ([]string, error) {
 	}
 	if len(gaps) > maxGaps {
 		gaps = append(gaps[:maxGaps], fmt.Sprintf("So it is with %d more.", len(gaps)-maxGaps))
+	}
+	unfound := slices.DeleteFunc(progress.Subagents, func(id string) bool {
+		return slices.ContainsFunc(f.transcripts, func(t *transcript) bool { return t.Subagent == id })
+	})
+	if progress.Subagents = unfound; len(unfound) > 0 && f.overdue(progress.ReportedAt) {
+		gaps = append(gaps, "No transcript was found for "+counted(int64(len(unfound)), "subagent")+".")
 	}
 	switch {
 	case !lacking || len(gaps) > 0:

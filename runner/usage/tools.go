@@ -32,7 +32,10 @@ func (f *follower) endToolUse(tx *models.DB, r report) error {
 		use.DurationMS = new(outcome.Duration.Milliseconds())
 	}
 	start, err := tx.UnendedToolUse(f.runID, use.Key)
-	if models.NotFound.Is(err) {
+	if models.NotFound.Is(err) && r.Tool.ID == "" { // an edit changes the key
+		start, err = tx.RunningToolUse(f.runID, use.Name)
+	}
+	if f.noteSubagent(r.detail.Starts); models.NotFound.Is(err) {
 		return tx.SaveToolUse(use)
 	} else if err != nil {
 		return err

@@ -23,6 +23,7 @@ type Model struct {
 
 	project string
 	serial  atomic.Int64
+	replies atomic.Int64
 
 	mu       sync.Mutex
 	scripts  map[string][]Step
@@ -42,6 +43,7 @@ type Message struct {
 func NewModel(t testing.TB, project string) *Model {
 	m := &Model{project: project, scripts: map[string][]Step{}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		m.countReply(r)
 		if err := m.serve(w, r); err != nil && r.Context().Err() == nil {
 			t.Logf("scripted model: %s: %v", r.URL.Path, err)
 			http.Error(w, err.Error(), http.StatusBadRequest)
