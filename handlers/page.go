@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/url"
-	"os"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -19,6 +18,8 @@ const railSize = 50
 // shell loads a page's live regions. Live says which they are, here and again when the page's stream connects.
 func (s *Server) shell(live url.Values) (shell views.Shell, err error) {
 	shell = views.Shell{Viewer: rand.Text(), Regions: map[string]templ.Component{}}
+	general := s.Runner.General()
+	shell.Regions[views.AppearanceRegion] = views.Appearance{Theme: general.Theme, FontSize: general.FontSize}
 	live.Set("viewer", shell.Viewer)
 	shell.LiveURL = "/live?" + live.Encode()
 	for _, r := range s.regions(live) {
@@ -81,13 +82,5 @@ func (s *Server) homePage(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	newest, err := s.Runner.DB.Runs(0, 1)
-	if err != nil {
-		return err
-	}
-	folder, _ := os.Getwd() // the field stays empty if the folder has been deleted
-	if len(newest) > 0 {
-		folder = newest[0].Project()
-	}
-	return render(c, views.HomePage(shell, folder))
+	return render(c, views.HomePage(shell, s.Launcher.Offer(s.ctx)))
 }

@@ -31,12 +31,21 @@ func (s *Server) startRun(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.Runner.Start(s.ctx, runner.Launch{
-		Command: request.Command, Args: texts(request.Argv), Name: request.Name, Cwd: request.Cwd,
-		Environ: texts(request.Environ), Env: request.Env, Umask: request.Umask,
+	run, err := s.Launcher.Start(s.ctx, launchOf(request), deviceOf(c))
+	return started(c, run, err)
+}
+
+func launchOf(request client.Start) runner.Launch {
+	return runner.Launch{
+		Command: request.Command, Args: texts(request.Argv), Name: request.Name, Cwd: request.Cwd, Prompt: request.Prompt,
+		Environ: texts(request.Environ), EnvFile: request.EnvFile, Env: request.Env, Umask: request.Umask,
 		Size: record.Size{Cols: request.Cols, Rows: request.Rows}, Pipes: request.Pipes, PipedInput: request.PipedInput,
 		Viewer: request.Viewer, Review: request.Review, Worktree: request.Worktree,
-	})
+	}
+}
+
+// started answers a request that starts a run. A page goes on to that run.
+func started(c *fiber.Ctx, run *models.Run, err error) error {
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"viewport/runner/config"
 	"viewport/views"
 )
 
@@ -14,4 +15,26 @@ func (s *Server) settingsPage(c *fiber.Ctx) error {
 		return err
 	}
 	return render(c, views.SettingsPage(shell))
+}
+
+func (s *Server) showGeneral(c *fiber.Ctx) error {
+	general, err := s.Launcher.General()
+	if err != nil {
+		return err
+	}
+	return c.JSON(general)
+}
+
+func (s *Server) changeGeneral(c *fiber.Ctx) error {
+	general, err := bind[config.General](c)
+	if err == nil {
+		general, err = s.Launcher.ChangeGeneral(general)
+	}
+	if err != nil {
+		return err
+	}
+	if fromPage(c) {
+		return render(c, views.GeneralSaved())
+	}
+	return c.JSON(general)
 }

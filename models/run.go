@@ -75,6 +75,11 @@ type Run struct {
 	ScreenDone bool       `json:"-"` // the screen has followed the recording to its end
 	StartedAt  time.Time  `json:"startedAt"`
 	EndedAt    *time.Time `json:"endedAt"`
+
+	Origin         *RunOrigin `json:"-" gorm:"serializer:json"` // nil if Viewport did not start it
+	ResumedSession string     `json:"-"`
+	// PromptInArgs tells the caller of Start that the first prompt went on the command line.
+	PromptInArgs bool `json:"-" gorm:"-"`
 }
 
 // Secret recognises the value of a secret-looking environment variable without holding it.

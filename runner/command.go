@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -21,14 +22,14 @@ func commandLine(launch Launch, env environment) (args []string, text string, er
 		return nil, "", models.Invalid.Errorf("bad_command", "The command holds a NUL character, which no program can take.")
 	}
 	if len(args) > 0 {
-		return args, quote(args), nil
+		return args, Quote(args), nil
 	}
 	if text == "" {
 		return nil, "", models.Invalid.Errorf("bad_command", "The command is empty. Give one to run.")
 	}
 	// A plain call of an agent skips the shell, so that its adapter can add the hooks.
 	if words, err := shell.Fields(text, func(name string) string { return env[name] }); err == nil && isPlainCall(text) {
-		if _, ok := agent.Detect(words); ok {
+		if _, ok := agent.Detect(env.underAgentName(words)); ok {
 			return words, text, nil
 		}
 	}
@@ -45,7 +46,8 @@ func isPlainCall(text string) bool {
 	return ok && len(call.Assigns) == 0
 }
 
-func quote(args []string) string {
+// Quote writes arguments as a person would type them.
+func Quote(args []string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		word, err := syntax.Quote(arg, syntax.LangBash)
@@ -59,7 +61,11 @@ func quote(args []string) string {
 
 // findProgram looks a program up as the run's own shell would, not as the server's.
 func findProgram(name, cwd string, env environment) (string, error) {
-	path, err := interp.LookPathDir(cwd, expand.ListEnviron(env.list()...), name)
+	file, variable := env.agentFile(name)
+	path, err := interp.LookPathDir(cwd, expand.ListEnviron(env.list()...), cmp.Or(file, name))
+	if err != nil && file != "" {
+		return "", models.Invalid.Errorf("command_not_found", "Cannot run %s: %s names no executable file. Correct or unset it.", name, variable)
+	}
 	if err != nil {
 		return "", models.Invalid.Errorf("command_not_found", "Cannot run %s: %v.", name, err)
 	}
@@ -67,6 +73,11 @@ func findProgram(name, cwd string, env environment) (string, error) {
 		path = filepath.Join(cwd, path)
 	}
 	return path, nil
+}
+
+// FindProgram looks a program up in an environment, as a launch would.
+func FindProgram(name string, environ []string) (string, error) {
+	return findProgram(name, "/", parseEnviron(environ))
 }
 
 // defaultName shortens a command to its first line, without the folder of its program.

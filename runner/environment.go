@@ -1,14 +1,16 @@
 package runner
 
 import (
+	"context"
 	"crypto/hmac"
 	"encoding/hex"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"viewport/models"
+	"viewport/runner/config"
+	"viewport/runner/login"
 )
 
 // The variables through which a run's processes find their run.
@@ -21,30 +23,46 @@ const (
 	EnvPiped    = "VIEWPORT_PIPED"  // set when there is no terminal to type into
 )
 
+// EnvTask names the task that a run works on.
+const EnvTask = "AGENTS_TASK_ID"
+
 // environment holds a run's variables. Its values never reach the disk.
 type environment map[string]string
 
-func (r *Runner) environment(launch Launch, id, cwd string) (environment, error) {
+func parseEnviron(environ []string) environment {
 	env := environment{}
-	inherited := launch.Environ
-	if inherited == nil {
-		inherited = os.Environ()
-	}
-	for _, entry := range inherited {
+	for _, entry := range environ {
 		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {
 			env[name] = value
 		}
 	}
-	if launch.Environ == nil || env["TERM"] == "" && !launch.Pipes {
-		// The server's own terminal, if it had one, is not the one that this run draws on.
+	return env
+}
+
+func (r *Runner) environment(ctx context.Context, launch Launch, id, cwd string) (_ environment, err error) {
+	inherited := launch.Environ
+	if inherited == nil {
+		if inherited, err = login.Read(ctx, r.Executable); err != nil {
+			return nil, err
+		}
+	}
+	env := parseEnviron(inherited)
+	if env["TERM"] == "" && !launch.Pipes {
 		env["TERM"], env["COLORTERM"] = "xterm-256color", "truecolor"
 	}
-	maps.Copy(env, launch.Env)
-	for name, value := range env {
-		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(value, 0) {
-			return nil, models.Invalid.Errorf("bad_env",
-				"The env variable %q cannot be set: a name may not be empty or hold = or NUL, nor a value NUL.", name)
+	for _, path := range []string{r.Config.EnvFile, launch.EnvFile} {
+		if path == "" {
+			continue
 		}
+		values, err := config.ReadEnvFile(path)
+		if err != nil {
+			return nil, models.Invalid.Errorf("bad_env_file", "The env file cannot be used: %v.", err)
+		}
+		maps.Copy(env, values)
+	}
+	maps.Copy(env, launch.Env)
+	if err := CheckEnv(env); err != nil {
+		return nil, err
 	}
 	maps.DeleteFunc(env, func(name, value string) bool {
 		return name == "VIEWPORT_TOKEN" || name == EnvReview || name == EnvPiped || value == r.Config.Token
@@ -58,6 +76,18 @@ func (r *Runner) environment(launch Launch, id, cwd string) (environment, error)
 		env[EnvPiped] = "1"
 	}
 	return env, nil
+}
+
+// CheckEnv refuses variables that no process can be given.
+func CheckEnv(env map[string]string) error {
+	for name, value := range env {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(value, 0) {
+			name, _, _ = strings.Cut(name, "=") // the rest is likely to be a value
+			return models.Invalid.Errorf("bad_env",
+				"The env variable %q cannot be set: a name may not be empty or hold = or NUL, nor a value NUL.", name)
+		}
+	}
+	return nil
 }
 
 func (e environment) keys() []string { return slices.Sorted(maps.Keys(e)) }

@@ -1,15 +1,9 @@
 package runner
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"viewport/models"
 	"viewport/runner/agent"
@@ -17,13 +11,6 @@ import (
 	"viewport/runner/feed"
 	"viewport/runner/hold"
 	"viewport/runner/record"
-	"viewport/runner/workspace"
-)
-
-const (
-	defaultCols, defaultRows = 80, 32
-	defaultUmask             = 0o022
-	maxNameLength            = 200
 )
 
 // Launch asks for a run. It gives either Command, for a shell, or Args.
@@ -32,8 +19,10 @@ type Launch struct {
 	Args    []string
 	Name    string
 	Cwd     string
-	// Environ is the caller's whole environment; nil stands for the server's. Env is laid over it.
+	// Environ is the caller's whole environment; nil stands for the user's login environment.
+	// Over it go the server's env file, EnvFile and Env.
 	Environ []string
+	EnvFile string
 	Env     map[string]string
 	Umask   *int
 	Size    record.Size
@@ -43,6 +32,12 @@ type Launch struct {
 	Viewer   string
 	Review   bool
 	Worktree bool
+	// Prompt becomes an argument of an agent that has no input box. Otherwise it is for the caller to send.
+	Prompt string
+	Preset string
+	// Resumes is a run whose agent's Session is to be opened again, with the options that this launch gives.
+	Resumes *models.Run
+	Session string
 }
 
 // Start starts a run. A request that cannot work is refused before anything is stored.
@@ -50,10 +45,11 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 	if launch.Viewer != "" {
 		launch.Size = fitSize(launch.Size)
 	}
-	run, spec, err := r.plan(ctx, launch)
+	plan, err := r.plan(ctx, launch)
 	if err != nil {
 		return nil, err
 	}
+	run := plan.run
 	if err := r.admit(run); err != nil {
 		if run.Worktree != nil {
 			err = errors.Join(err, checkoutOf(run).Remove(ctx, true))
@@ -61,7 +57,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 		return nil, err
 	}
 	defer r.Feed.Publish(feed.Run, run.ID)
-	if err := r.spawn(ctx, run, spec); err != nil {
+	if err := r.spawn(ctx, run, plan.spec); err != nil {
 		run.Status, run.Problem, run.EndedAt = models.Failed, models.Optional(err.Error()), new(models.Now())
 		run.ScreenDone = true
 		r.clear(run)
@@ -70,58 +66,10 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 	// The command is running whatever the database says, so it is supervised either way.
 	err = r.DB.UpdateRun(run.ID, *run, "Runner", "PipedInput", "HolderPID", "PID")
 	r.supervise(run, &launch)
+	if plan.headless {
+		_ = r.Write(ctx, run.ID, Input{End: true}) // it may have ended already
+	}
 	return run, err
-}
-
-// plan checks a launch and works out the run and the process that it asks for.
-func (r *Runner) plan(ctx context.Context, launch Launch) (*models.Run, hold.Spec, error) {
-	spec := hold.Spec{
-		Cols: cmp.Or(launch.Size.Cols, defaultCols), Rows: cmp.Or(launch.Size.Rows, defaultRows),
-		Pipes: launch.Pipes, StdinPipe: launch.PipedInput, Umask: *cmp.Or(launch.Umask, new(defaultUmask)),
-	}
-	run := &models.Run{
-		ID: newID(), Runner: models.RunnerPTY, PipedInput: launch.PipedInput, Status: models.Running,
-		Review: launch.Review, StartedAt: models.Now(),
-	}
-	err := checkSize(record.Size{Cols: spec.Cols, Rows: spec.Rows})
-	if err != nil {
-		return nil, spec, err
-	}
-	if len(launch.Name) > maxNameLength {
-		return nil, spec, models.Invalid.Errorf("bad_name", "A run's name may have at most %d bytes.", maxNameLength)
-	}
-	if spec.Cwd, err = startFolder(launch.Cwd); err != nil {
-		return nil, spec, err
-	}
-	env, err := r.environment(launch, run.ID, spec.Cwd)
-	if err != nil {
-		return nil, spec, err
-	}
-	if spec.Args, run.Command, err = commandLine(launch, env); err != nil {
-		return nil, spec, err
-	}
-	if spec.Path, err = findProgram(spec.Args[0], spec.Cwd, env); err != nil {
-		return nil, spec, err
-	}
-	if adapter, ok := agent.Detect(spec.Args); ok {
-		run.Agent = models.Optional(adapter.ID())
-	}
-	place := workspace.Locate(ctx, spec.Cwd)
-	run.Cwd, run.Workspace, run.Branch = spec.Cwd, place.Root, models.Optional(place.Branch)
-	run.Name = cmp.Or(launch.Name, defaultName(run.Command))
-	run.Task = models.Optional(strings.TrimSpace(env["AGENTS_TASK_ID"]))
-	if launch.Worktree {
-		if err := r.addWorktree(ctx, run, place); err != nil {
-			return nil, spec, err
-		}
-		spec.Cwd, env["PWD"] = run.Cwd, run.Cwd
-		// A program that is named by a relative path is the worktree's own, if it has one.
-		if path, err := findProgram(spec.Args[0], spec.Cwd, env); err == nil {
-			spec.Path = path
-		}
-	}
-	run.EnvKeys, run.Secrets, spec.Env = env.keys(), env.secrets(r.Key), env.list()
-	return run, spec, nil
 }
 
 func (r *Runner) admit(run *models.Run) error {
@@ -131,9 +79,14 @@ func (r *Runner) admit(run *models.Run) error {
 	if err != nil {
 		return err
 	}
-	if counts.Active >= r.Config.MaxRuns {
+	if counts.Active >= r.General().MaxRuns {
 		return models.TooMany.Errorf("too_many_runs",
-			"%d runs are active, which is the cap. End one, or raise maxRuns in config.json.", counts.Active)
+			"%d runs are active, which is the cap. End one, or raise it in Settings (maxRuns in config.json).", counts.Active)
+	}
+	if run.ResumedSession != "" {
+		if err := r.CheckSessionFree(run.Agent, run.ResumedSession); err != nil {
+			return err
+		}
 	}
 	return r.DB.CreateRun(run)
 }
@@ -170,26 +123,20 @@ func (r *Runner) spawn(ctx context.Context, run *models.Run, spec hold.Spec) err
 	return nil
 }
 
-func startFolder(cwd string) (string, error) {
-	path, err := config.ExpandHome(cwd)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err == nil {
-		// Looking inside fails for a file, and for a folder that may not be entered.
-		_, err = os.Stat(path + "/.")
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
+// General gives the general settings as they are now, or as they were at the start while config.json has a fault.
+func (r *Runner) General() config.General {
+	general, err := r.Config.Dir.General()
 	if err != nil {
-		return "", models.Invalid.Errorf("bad_cwd", "The start folder (cwd) %q cannot be used: %v.", cwd, err)
+		return r.Config.General
 	}
-	return path, nil
+	return general
 }
 
-func newID() string {
-	var id [5]byte
-	_, _ = rand.Read(id[:]) // never fails
-	return hex.EncodeToString(id[:])
+// CheckSessionFree refuses an agent's session that an active run has open: two writers would tangle its history.
+func (r *Runner) CheckSessionFree(agentID models.Optional, session string) error {
+	holders, err := r.DB.SessionHolders(agentID, session)
+	if len(holders) > 0 {
+		return models.Conflict.Errorf("session_open", "This session is already open in run %s. Go on there, or end that run first.", holders[0])
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"viewport/models"
 	"viewport/runner/agent"
@@ -82,6 +83,21 @@ func (r *Runner) Holders() map[int]string {
 		}
 	}
 	return holders
+}
+
+// Rename changes what a run is called.
+func (r *Runner) Rename(id, name string) (*models.Run, error) {
+	if name = strings.Join(strings.Fields(name), " "); name == "" {
+		return nil, models.Invalid.Errorf("bad_name", "A run's name cannot be blank.")
+	}
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	if err := r.DB.UpdateRun(id, models.Run{Name: name}, "Name"); err != nil {
+		return nil, err
+	}
+	r.Feed.Publish(feed.Run, id)
+	return r.Run(id)
 }
 
 // Delete removes a run that has ended, with all that was recorded of it.

@@ -4,7 +4,7 @@
 // and marks a page that has lost its server.
 "use strict";
 
-const FONT_SIZE = 12;
+const FONT_SIZE = Number(document.documentElement.dataset.fontSize) || 12;
 const MIN_FONT_SIZE = 7;
 const MAX_SEND = 256 * 1024;
 // What xterm.js sends by itself: focus reports and answers to queries. Another party answers those.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -34,6 +35,9 @@ func startCommand() *cobra.Command {
 			"With no command it starts the server in the background, if none runs, and prints its URL.",
 		Example: "  viewport run -- claude",
 		RunE: withClient(func(cmd *cobra.Command, api *client.Client, _ []string) error {
+			if _, err := api.Dir.Server(); err == nil && cmd.Flags().Changed("env-file") {
+				return errors.New("the server is already running; `viewport restart --env-file FILE` gives it an env file and keeps the runs")
+			}
 			server, err := ensureServer(cmd.Context(), api.Dir, changedFlags(cmd))
 			if err != nil {
 				return err
@@ -50,7 +54,11 @@ func startCommand() *cobra.Command {
 }
 
 func changedFlags(cmd *cobra.Command) (flags []string) {
-	cmd.Flags().Visit(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name+"="+flag.Value.String()) })
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			flags = append(flags, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
 	return flags
 }
 
@@ -73,7 +81,7 @@ func ensureServer(ctx context.Context, dir config.Dir, flags []string, env ...st
 	}
 }
 
-// reviveServer starts a server where the last one listened, so that open pages and running agents find it.
+// reviveServer starts a server with the flags and the address of the last one, so that open pages and running agents find it.
 func reviveServer(ctx context.Context, dir config.Dir, flags ...string) (config.Server, error) {
 	last, err := dir.LastServer()
 	if err != nil {
@@ -83,7 +91,9 @@ func reviveServer(ctx context.Context, dir config.Dir, flags ...string) (config.
 	if last.ChosenToken && os.Getenv("VIEWPORT_TOKEN") == "" {
 		env = append(env, "VIEWPORT_TOKEN="+last.Token)
 	}
-	return ensureServer(ctx, dir, append([]string{"--listen=" + last.Host, "--port=" + strconv.Itoa(last.Port)}, flags...), env...)
+	var kept []string
+	_ = config.ReadJSON(dir.Join(flagsFile), &kept) // the address is enough to go on
+	return ensureServer(ctx, dir, slices.Concat(kept, []string{"--listen=" + last.Host, "--port=" + strconv.Itoa(last.Port)}, flags), env...)
 }
 
 func spawnServer(dir config.Dir, flags, env []string) error {
@@ -124,7 +134,7 @@ func spawnServer(dir config.Dir, flags, env []string) error {
 }
 
 // serveBackground is the other side of spawnServer. Err is why the settings could not be loaded, if so.
-func serveBackground(settings *config.Config, err error) error {
+func serveBackground(settings *config.Config, flags []string, err error) error {
 	syscall.CloseOnExec(reportDescriptor)
 	reporter := os.NewFile(reportDescriptor, "report")
 	report := func(text string) {
@@ -132,7 +142,10 @@ func serveBackground(settings *config.Config, err error) error {
 		reporter.Close()
 	}
 	if err == nil {
-		err = serve(settings, func(config.Server) { report(reportReady) })
+		err = serve(settings, func(config.Server) {
+			keepFlags(settings.Dir, flags)
+			report(reportReady)
+		})
 	}
 	if errors.Is(err, config.ErrServed) {
 		report(reportServed)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/google/renameio/v2"
 
 	"viewport/models"
 	"viewport/runner/config"
@@ -56,6 +58,8 @@ type world struct {
 	data    config.Dir
 	project string
 	env     []string
+	// profile, if set, is the user's login profile in place of one that gives exactly env.
+	profile string
 }
 
 func newWorld(t *testing.T, env ...string) *world {
@@ -168,7 +172,22 @@ func (w *world) exists(name string) bool {
 func (w *world) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = w.project, w.env
+	w.writeProfile()
 	return cmd
+}
+
+// writeProfile keeps the login environment, which runs from pages and the API get, free of this machine's own.
+func (w *world) writeProfile() {
+	profile := "unset $(/usr/bin/env | /usr/bin/awk -F= '/^[A-Za-z_][A-Za-z0-9_]*=/ { print $1 }')\n"
+	for _, entry := range w.env {
+		profile += "export '" + strings.ReplaceAll(entry, "'", `'\''`) + "'\n"
+	}
+	path, profile := filepath.Join(w.home, ".profile"), cmp.Or(w.profile, profile)
+	if written, _ := os.ReadFile(path); string(written) != profile {
+		if err := renameio.WriteFile(path, []byte(profile), 0o600, renameio.WithTempDir(w.home)); err != nil {
+			w.t.Error(err)
+		}
+	}
 }
 
 // sh runs a script in the project, outside Viewport.

@@ -42,6 +42,7 @@ func rootCommand() *cobra.Command {
 		demoCommand(), setupCommand(),
 	)
 	root.AddCommand(slices.Concat(phoneCommands(), launcherCommands(), connectCommands(), reportCommands(), ptcCommands())...)
+	addCompletions(root)
 	return root
 }
 

@@ -39,6 +39,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Name, "name", "", "what to call the run")
 	cmd.Flags().BoolVar(&request.Review, "review", false, "hold every write, edit and shell call until a person decides")
 	cmd.Flags().BoolVar(&request.Worktree, "worktree", false, "work in a git worktree of its own, on a new branch")
+	cmd.Flags().Var((*absolutePath)(&request.EnvFile), "env-file", "a file of NAME=value lines to add to this run's environment")
 	cmd.RunE = withClient(func(cmd *cobra.Command, api *client.Client, args []string) (err error) {
 		if request.Cwd, err = os.Getwd(); err != nil {
 			return err

@@ -31,12 +31,12 @@ func serveCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadSettings(cmd)
 		if *background {
-			return serveBackground(settings, err)
+			return serveBackground(settings, changedFlags(cmd), err)
 		}
 		if err != nil {
 			return err
 		}
-		return serveForeground(settings)
+		return serveForeground(settings, changedFlags(cmd))
 	}
 	return cmd
 }
@@ -56,18 +56,30 @@ func loadSettings(cmd *cobra.Command) (*config.Config, error) {
 	return settings, errors.Join(readPhoneFlags(cmd, settings), readLauncherFlags(cmd, settings), settings.Check())
 }
 
-func serveForeground(settings *config.Config) error {
+func serveForeground(settings *config.Config, flags []string) error {
 	log, err := openLog(settings.Dir)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	slog.SetDefault(slog.New(slog.NewTextHandler(io.MultiWriter(log, os.Stderr), nil)))
-	err = serve(settings, printAddress)
+	err = serve(settings, func(server config.Server) {
+		keepFlags(settings.Dir, flags)
+		printAddress(server)
+	})
 	if running, lookErr := settings.Dir.Server(); errors.Is(err, config.ErrServed) && lookErr == nil {
 		return fmt.Errorf("a server for %s is already running at %s; end it with `viewport stop`", settings.Dir, running.URL())
 	}
 	return err
+}
+
+// flagsFile holds the flags of the folder's last server, for the one that takes its place.
+const flagsFile = "server-flags.json"
+
+func keepFlags(dir config.Dir, flags []string) {
+	if err := config.WriteJSON(dir.Join(flagsFile), flags); err != nil {
+		slog.Error("a restart will not have this server's flags", "error", err)
+	}
 }
 
 func printAddress(server config.Server) {

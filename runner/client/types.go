@@ -35,6 +35,8 @@ type Start struct {
 	Command  string            `json:"command" form:"command"`
 	Name     string            `json:"name" form:"name"`
 	Cwd      string            `json:"cwd" form:"cwd"`
+	Prompt   string            `json:"prompt" form:"prompt"`
+	EnvFile  string            `json:"envFile" form:"-"`
 	Env      map[string]string `json:"env" form:"-"`
 	Cols     int               `json:"cols" form:"-"`
 	Rows     int               `json:"rows" form:"-"`

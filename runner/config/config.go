@@ -14,24 +14,22 @@ import (
 // DefaultPort is tried first when no port is chosen.
 const DefaultPort = 3333
 
-const (
-	defaultHost    = "127.0.0.1"
-	defaultMaxRuns = 100
-)
+const defaultHost = "127.0.0.1"
 
 // Config holds the settings.
 type Config struct {
 	Dir          Dir       `json:"-"`
 	Token        string    `json:"-"`
+	EnvFile      string    `json:"-"` // read at each launch
 	Host         string    `json:"host,omitempty"`
 	Port         *int      `json:"port,omitempty"` // nil is DefaultPort, or any free port if that is busy
 	RequireToken bool      `json:"requireToken,omitempty"`
 	AllowedHosts []string  `json:"allowedHosts,omitempty"`
-	MaxRuns      int       `json:"maxRuns,omitempty"`
 	Worktrees    Worktrees `json:"worktrees,omitzero"`
 	Mobile       Mobile    `json:"mobile,omitzero"`
 	Alerts       Alerts    `json:"alerts,omitzero"`
 	Retention    Retention `json:"retention,omitzero"`
+	General
 	Connections
 	Accounting
 	Ptc
@@ -49,7 +47,7 @@ func Load() (*Config, error) {
 	}
 	c.Token = os.Getenv("VIEWPORT_TOKEN")
 	c.Host = cmp.Or(os.Getenv("VIEWPORT_HOST"), c.Host, defaultHost)
-	c.MaxRuns = cmp.Or(c.MaxRuns, defaultMaxRuns)
+	c.General = c.WithDefaults()
 	c.AllowedHosts = append(c.AllowedHosts, strings.Fields(strings.ReplaceAll(os.Getenv("VIEWPORT_ALLOWED_HOSTS"), ",", " "))...)
 	for _, name := range []string{"VIEWPORT_PORT", "PORT"} {
 		if text := strings.TrimSpace(os.Getenv(name)); text != "" {
@@ -69,8 +67,8 @@ func (c *Config) Check() error {
 	if c.Port != nil && (*c.Port < 0 || *c.Port > 65535) {
 		return fmt.Errorf("the port must be from 0 to 65535, not %d", *c.Port)
 	}
-	if c.MaxRuns < 1 {
-		return fmt.Errorf("maxRuns in config.json must be at least 1, not %d", c.MaxRuns)
+	if err := c.CheckGeneral(); err != nil {
+		return fmt.Errorf("%s: %w", c.Dir.Join("config.json"), err)
 	}
 	return nil
 }

@@ -1,0 +1,2 @@
+ALTER TABLE runs ADD COLUMN origin TEXT;
+ALTER TABLE runs ADD COLUMN resumed_session TEXT NOT NULL DEFAULT '';
