@@ -68,7 +68,7 @@ func checkTailscale(ctx context.Context, env []string, settings *config.Config) 
 }
 
 func portsOf(settings *config.Config) ports {
-	own := ports{desktop: *cmp.Or(settings.Port, new(config.DefaultPort)), phone: 3334}
+	own := ports{desktop: *cmp.Or(settings.Port, new(config.DefaultPort)), phone: *cmp.Or(settings.Mobile.Port, new(config.DefaultMobilePort))}
 	if server, err := settings.Dir.Server(); err == nil {
 		own.desktop = server.Port
 	}
