@@ -383,7 +383,7 @@ func PresetBox(preset launcher.Preset, offer launcher.Offer) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "textarea", verbatim())
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "textarea", uncorrected())
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

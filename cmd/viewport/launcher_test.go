@@ -106,7 +106,7 @@ func TestHeadlessAgentGetsItsPromptAsAnArgumentAndIsSteeredByHooks(t *testing.T)
 	run.post("/steers", object{"text": "write late.txt x"})
 	w.write("go", "")
 	run.awaitEnd()
-	wantText(t, run.ok("GET", run.api("/steers"), nil), `"delivered"`)
+	wantText(t, run.ok("GET", run.api("/steers"), nil), `"state":"typed"`, `"byHook":true`)
 }
 
 func TestRunsFromTheAPIGetTheLoginEnvironment(t *testing.T) {
@@ -133,17 +133,17 @@ func TestRunsFromTheAPIGetTheLoginEnvironment(t *testing.T) {
 func TestEnvFileIsReadAtEachLaunchForThatRunAlone(t *testing.T) {
 	w := newWorld(t)
 	w.write(".env", "FOUND=searched\n")
-	w.write("server.env", "\ufeff# keys\r\nexport A=\"first one\"\r\nGONE=soon\r\n")
-	w.viewport("--env-file", "server.env")
+	w.write("../server.env", "\ufeff# keys\r\nexport A=\"first one\"\r\nGONE=soon\r\n")
+	w.viewport("--env-file", "../server.env")
 	const show = `echo "[$A|$GONE|$B|$FOUND]"`
 	w.start(show).awaitOutput("[first one|soon||]")
-	w.write("server.env", "A=second\nAPI_KEY=hunter2hunter2")
+	w.write("../server.env", "A=second\nAPI_KEY=hunter2hunter2")
 	w.write("run.env", "B='own $A'\n")
 	w.viewport("restart")
 	w.detach("--env-file", "run.env", "--", "sh", "-c", show).awaitOutput("[second||own $A|]")
 	w.start(show).awaitOutput("[second|||]")
 
-	w.write("server.env", "A=1\nKEY=\"hunter2hunter2\nB=2\n")
+	w.write("../server.env", "A=1\nKEY=\"hunter2hunter2\nB=2\n")
 	got := w.call("POST", "/api/runs", object{"command": "true"})
 	wantRefusal(t, got, 400, "bad_env_file", "server.env: line 2")
 	wantEqual(t, "the value is shown", strings.Contains(got.body, "hunter2"), false)
@@ -151,7 +151,7 @@ func TestEnvFileIsReadAtEachLaunchForThatRunAlone(t *testing.T) {
 }
 
 func TestSessionIsResumedOnceAndLostVariablesAreNamed(t *testing.T) {
-	w := servedWorld(t, "KEPT_TOKEN=from-the-profile", "OTHER_TOKEN=from-the-profile")
+	w := servedWorld(t, "KEPT_TOKEN=from-the-profile", "OTHER_TOKEN=also-from-the-profile")
 	w.onPath("claude", fakeClaude)
 	w.sh("ONLY_HERE=1 OTHER_TOKEN=from-the-shell AGENTS_TASK_ID=T-1 viewport run -d --review -- claude --verbose 'fix it' --model opus")
 	first := w.newest()

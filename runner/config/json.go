@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -107,8 +108,10 @@ func syntaxCause(data []byte, syntax *json.SyntaxError) string {
 
 func typeCause(wrong *json.UnmarshalTypeError) string {
 	subject := "the file"
-	if wrong.Field != "" {
-		subject = strconv.Quote(wrong.Field)
+	// The path has the names of embedded structs too, which are no keys.
+	keys := slices.DeleteFunc(strings.Split(wrong.Field, "."), func(key string) bool { return key == "" || 'A' <= key[0] && key[0] <= 'Z' })
+	if len(keys) > 0 {
+		subject = strconv.Quote(strings.Join(keys, "."))
 	}
 	found, _, _ := strings.Cut(strings.Replace(wrong.Value, "array", "list", 1), " ")
 	if found == "object" {
