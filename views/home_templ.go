@@ -287,7 +287,7 @@ func recipeFields(recipe launcher.Recipe, offer launcher.Offer, now bool) templ.
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "</textarea></label><div class=\"pair\"><label class=\"field\">Start folder ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "</textarea></label><div class=\"abreast\"><label class=\"field\">Start folder ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
