@@ -82,7 +82,6 @@ func (r *Runner) environment(ctx context.Context, launch Launch, id, cwd string)
 func CheckEnv(env map[string]string) error {
 	for name, value := range env {
 		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(value, 0) {
-			name, _, _ = strings.Cut(name, "=") // the rest is likely to be a value
 			return models.Invalid.Errorf("bad_env",
 				"The env variable %q cannot be set: a name may not be empty or hold = or NUL, nor a value NUL.", name)
 		}

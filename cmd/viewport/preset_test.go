@@ -126,6 +126,8 @@ func TestLauncherPresetsAndSettingsInThePage(t *testing.T) {
 		return strings.Contains(w.ok("GET", "/api/settings/general", nil), `"dark","terminalFontSize":10`)
 	})
 	shoot(b, "settings")
+	b.visit(w.server().URL())
+	b.await(`getComputedStyle(document.body).colorScheme == "dark"`)
 	w.ok("PUT", "/api/settings/general", object{"theme": "system"})
 
 	b.visit(w.server().URL())
@@ -133,6 +135,7 @@ func TestLauncherPresetsAndSettingsInThePage(t *testing.T) {
 	shoot(b, "launcher")
 	b.click("#launcher .primary")
 	b.awaitText(".turn[data-state=closed]", "a.txt")
+	b.await(`getComputedStyle(document.querySelector(".xterm-rows")).fontSize == "10px"`)
 	first := w.newest()
 	b.click("#rename")
 	b.fill("#dialog [name=name]", "Greeting")

@@ -113,15 +113,15 @@ func typeCause(wrong *json.UnmarshalTypeError) string {
 	if len(keys) > 0 {
 		subject = strconv.Quote(strings.Join(keys, "."))
 	}
-	found, _, _ := strings.Cut(strings.Replace(wrong.Value, "array", "list", 1), " ")
-	if found == "object" {
-		found = "JSON object"
+	found, isNumber := strings.CutPrefix(wrong.Value, "number ")
+	if !isNumber {
+		found = cmp.Or(map[string]string{"array": "a list", "object": "an object"}[found], "a "+found)
 	}
 	wanted := cmp.Or(map[reflect.Kind]string{
 		reflect.String: "text in quotes", reflect.Bool: "true or false", reflect.Slice: "a list in [ ]",
 		reflect.Map: "an object in { }", reflect.Struct: "an object in { }", reflect.Float64: "a number",
 	}[wrong.Type.Kind()], "a whole number")
-	return fmt.Sprintf("%s cannot be a %s; it must be %s", subject, found, wanted)
+	return fmt.Sprintf("%s cannot be %s; it must be %s", subject, found, wanted)
 }
 
 // repeatedKey reads one valid value, and stops at a key that its object already has.

@@ -18,21 +18,25 @@ type Memo struct {
 }
 
 type reading struct {
-	env []string
-	err error
+	env  []string
+	err  error
+	wait time.Duration // for the next one
 }
 
 // Glance is Read, but gives the last reading if a new one is slow to come. The caller must not change it.
 func (m *Memo) Glance(ctx context.Context, executable string) ([]string, error) {
 	var late <-chan time.Time
-	if m.last.Load() != nil {
-		late = time.After(glancePatience)
+	if last := m.last.Load(); last != nil {
+		late = time.After(last.wait)
 	}
 	select {
 	case <-late:
 	case <-m.flight.DoChan("", func() (any, error) {
-		env, err := Read(ctx, executable)
-		m.last.Store(&reading{env, err})
+		began, next := time.Now(), &reading{wait: glancePatience}
+		if next.env, next.err = Read(ctx, executable); next.err == nil && time.Since(began) > glancePatience {
+			next.wait = 0 // it would be in vain
+		}
+		m.last.Store(next)
 		return nil, nil
 	}):
 	}
