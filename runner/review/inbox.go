@@ -7,7 +7,7 @@ import (
 )
 
 // The inbox takes no further card once it has this many approvals, or this many turns or files.
-const inboxApprovals, inboxTurns, inboxFiles = 30, 40, 500
+const inboxApprovals, inboxTurns, inboxFiles = 30, 40, 200
 
 // Inbox is what waits for the user, over all runs.
 type Inbox struct {
