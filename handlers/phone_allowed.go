@@ -20,6 +20,8 @@ func PhoneRoutes() []string {
 		"GET /api/inbox", "GET /api/runs", "GET /api/runs/:run", "GET /api/runs/:run/events", "GET /api/runs/:run/terminal",
 		"GET /api/runs/:run/transcript", "GET /api/runs/:run/recording", "GET /api/runs/:run/screen", "GET /api/runs/:run/context",
 		"GET /api/runs/:run/worktree", "GET /api/search", "GET /runs/:run/frame",
+		"GET /runs/:run/calls", "GET /runs/:run/calls/:call", "GET /api/runs/:run/calls", "GET /api/runs/:run/usage",
+		"GET /api/runs/:run/trace", "GET /api/runs/:run/inspection",
 
 		// Reviewing
 		"GET /api/runs/:run/turns", "POST /api/runs/:run/turns", "GET /api/turns/:turn", "GET /api/turns/:turn/patch",
@@ -49,17 +51,20 @@ func PhoneRoutes() []string {
 		"POST /api/steers/:steer/cancel", "POST /api/steers/:steer/resend",
 		"POST /api/runs/:run/key", "POST /api/runs/:run/input", "POST /api/runs/:run/resize",
 		"POST /api/runs/:run/pause", "POST /api/runs/:run/resume", "POST /api/runs/:run/kill",
+
+		// Starting what the user has saved
+		"GET /api/launch-presets", "POST /api/launch-presets/:id/runs",
 	}
 }
 
 // phoneMayWatch reports whether a stream's query is that of a page which phones have. Else it would be a way into the others.
 func phoneMayWatch(query url.Values) bool {
 	for key := range query {
-		if !slices.Contains([]string{"viewer", "page", "run", "after", "only"}, key) {
+		if !slices.Contains([]string{"viewer", "page", "run", "after", "only", "of"}, key) {
 			return false
 		}
 	}
-	return slices.Contains([]string{"", "home", "inbox"}, query.Get("page"))
+	return slices.Contains([]string{"", "inbox", "calls"}, query.Get("page"))
 }
 
 func desktopOnly(*fiber.Ctx) error {

@@ -7,15 +7,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// approvalsOnPhone opens the page on which a phone answers a run's approvals. The tests reach the cards only through it.
-func approvalsOnPhone(run testRun) *tab {
-	run.t.Helper()
-	b := run.browse()
-	b.asPhone()
-	b.click(".switch label:has([value=review])")
-	return b
-}
-
 func (b *tab) allowCard(text string) {
 	b.t.Helper()
 	b.awaitText(".ask", text)

@@ -128,6 +128,12 @@ func TestAPhonesPagesOfferOnlyWhatItCanDo(t *testing.T) {
 	b.steer("say from afar")
 	run.awaitOutput("from afar")
 
+	w.ok("POST", presetsAPI, object{"name": "Greet", "command": "echo from a preset", "cwd": w.project})
+	b.follow("/")
+	b.shoot("home-phone")
+	b.click("#start-presets button")
+	b.awaitScreen("from a preset")
+
 	var allowed []*regexp.Regexp
 	for _, route := range handlers.PhoneRoutes() {
 		pattern := strings.NewReplacer("/:page?", "(/.+)?", "*", ".+").Replace(route)
@@ -136,7 +142,7 @@ func TestAPhonesPagesOfferOnlyWhatItCanDo(t *testing.T) {
 	b.do(chromedp.EmulateViewport(1100, 800, chromedp.EmulateTouch)) // a tablet shows the most
 	for path, ready := range map[string]string{
 		"/": "#runs", "/inbox": ".diff .l", "/runs/" + run.id: ".xterm-rows", "/runs/" + ended.id: "#worktree h2",
-		"/search?q=needle": "main", "/runs/" + run.id + "/diff": ".file", "/runs/" + run.id + "/evidence?eventId=1": "main",
+		"/search?q=needle": "main", "/runs/" + run.id + "/calls": "main", "/runs/" + run.id + "/diff": ".file", "/runs/" + run.id + "/evidence?eventId=1": "main",
 	} {
 		b.follow(path)
 		b.await(visible(ready) + ".length")

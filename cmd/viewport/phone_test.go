@@ -56,7 +56,7 @@ func TestAPhoneHasOnlyTheListedRoutes(t *testing.T) {
 	for _, route := range handlers.PhoneRoutes() {
 		wantEqual(t, route+" is in the table", slices.Contains(table, route), true)
 	}
-	for _, route := range []string{"POST /api/runs", "POST /api/shutdown", "POST /api/pairings", "GET /settings", "DELETE /api/devices/:device"} {
+	for _, route := range []string{"POST /api/runs", "POST /runs", "POST /api/launch-presets", "POST /api/shutdown", "POST /api/pairings", "GET /settings", "DELETE /api/devices/:device"} {
 		wantEqual(t, route+" is in the table, and closed", slices.Contains(table, route) && !slices.Contains(handlers.PhoneRoutes(), route), true)
 	}
 	for i, route := range everyRoute(run)[1:] {
