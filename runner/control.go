@@ -53,6 +53,10 @@ func (r *Runner) control(id string, act func(live *liveRun) error) error {
 	if errors.Is(err, hold.ErrClosed) {
 		return models.Unavailable.Errorf("unreachable", "The process that holds run %s cannot be reached just now. Try again.", id)
 	}
+	if errors.Is(err, hold.ErrNoCommand) {
+		return models.Conflict.Errorf("no_terminal",
+			"Run %s was started outside Viewport, so it has no terminal here. Use the agent's own, or start it with `viewport run`.", id)
+	}
 	if !errors.Is(err, hold.ErrEnded) {
 		return err
 	}
@@ -164,6 +168,7 @@ func (r *Runner) Signal(id, name string) error {
 }
 
 // Kill ends everything that a run started: SIGTERM, then SIGKILL after 1.5 s. It does not wait.
+// A run from outside ends too, but its agent is left alone.
 func (r *Runner) Kill(id string) error {
 	return r.control(id, func(live *liveRun) error { return live.conn.Load().Kill() })
 }

@@ -126,16 +126,16 @@ func (r *Runner) recordFrame(ctx context.Context, live *liveRun, frame hold.Fram
 	case hold.Resumed:
 		return r.recordState(ctx, live, e, record.State{Status: models.Running}, "")
 	case hold.Exit:
-		return r.recordState(ctx, live, e, exitState(frame), "")
+		return r.recordState(ctx, live, e, exitState(live.run, frame), "")
 	default:
 		return fmt.Errorf("its holder sent a frame of unknown kind %d", frame.Kind)
 	}
 	return live.log.Append(ctx, e)
 }
 
-func exitState(frame hold.Frame) record.State {
+func exitState(run *models.Run, frame hold.Frame) record.State {
 	state := record.State{Status: models.Exited, Signal: models.Optional(frame.Signal)}
-	if frame.Signal == "" {
+	if frame.Signal == "" && !run.Outside() {
 		state.ExitCode = &frame.ExitCode
 	}
 	if frame.Killed || frame.Signal != "" {

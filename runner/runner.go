@@ -46,6 +46,7 @@ type Runner struct {
 	workers sync.WaitGroup
 
 	admitting sync.Mutex // makes counting the runs and adding one a single step
+	following sync.Mutex // so that a session gets one run
 	mu        sync.Mutex
 	live      map[string]*liveRun
 	starting  map[string]chan struct{} // by run; closed once it is in live, or has failed

@@ -17,14 +17,15 @@ import (
 const exitBlocksTool exitStatus = 2
 
 func hookCommand() *cobra.Command {
-	return &cobra.Command{
+	var installed bool
+	cmd := &cobra.Command{
 		Use: "hook AGENT", Short: "Report an agent's hook payload, from stdin, to its run", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			adapter, ok := agent.ByID(args[0])
 			if !ok {
 				return fmt.Errorf("there is no adapter for the agent %q", args[0])
 			}
-			answer, err := review.CallHook(cmd.Context(), adapter, os.Stdin)
+			answer, err := review.CallHook(cmd.Context(), adapter, os.Stdin, installed)
 			if errors.Is(err, review.ErrUnreadable) {
 				fmt.Fprintln(os.Stderr, err)
 				return exitBlocksTool
@@ -37,6 +38,8 @@ func hookCommand() *cobra.Command {
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&installed, agent.InstalledFlag[2:], false, "say nothing inside a run that has hooks of its own")
+	return cmd
 }
 
 func holdCommand() *cobra.Command {

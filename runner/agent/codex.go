@@ -55,6 +55,12 @@ func codexHooks() []codexHook {
 	}
 }
 
+func (h codexHook) trustedHash(command string) string {
+	identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
+		h.trustName, tomlString(command), h.timeout)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+}
+
 // Launch passes the hooks as -c overrides and trusts exactly those, by hash.
 // An override also keeps Codex off its shared server, whose hooks would run
 // with another launch's environment.
@@ -78,10 +84,8 @@ func (codex) Launch(l Launch) (Launch, error) {
 		groups, index := appendInline(overrideOf(overrides, "hooks."+hook.event), "[]", group)
 		overrides = append(overrides, "hooks."+hook.event+"="+groups)
 
-		identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
-			hook.trustName, command, hook.timeout)
-		trust, _ = appendInline(trust, "{}", fmt.Sprintf(`"/<session-flags>/config.toml:%s:%d:0"={trusted_hash="sha256:%x"}`,
-			hook.trustName, index, sha256.Sum256([]byte(identity))))
+		trust, _ = appendInline(trust, "{}", fmt.Sprintf(`"/<session-flags>/config.toml:%s:%d:0"={trusted_hash=%q}`,
+			hook.trustName, index, hook.trustedHash(l.hookCommand())))
 	}
 	overrides = append(overrides, "hooks.state="+trust)
 	if l.Review {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -35,8 +34,7 @@ func (grok) isSession(args []string) bool {
 }
 
 func (grok) Launch(l Launch) (Launch, error) {
-	installed := filepath.Join(cmp.Or(l.getenv("GROK_HOME"), filepath.Join(l.getenv("HOME"), ".grok")), "hooks", "viewport.json")
-	if _, err := os.Stat(installed); err != nil && l.Review {
+	if _, err := os.Stat(l.grokHooks()); err != nil && l.Review {
 		return l, errors.New("review mode needs hooks, which Grok cannot be given for one launch: run `viewport install grok` first")
 	}
 	return l, l.check()

@@ -22,6 +22,7 @@ var (
 	ErrLost        = errors.New("the run's holder died before the command ended")
 	ErrClosed      = errors.New("the connection to the run's holder is closed")
 	ErrVersion     = errors.New("the run is held by a version of Viewport with another protocol")
+	ErrNoCommand   = errors.New("the run's holder has no command of its own")
 	ErrNoServer    = errors.New("no server is connected to the run")
 	ErrNotWaiting  = errors.New("the hook is no longer waiting")
 	ErrInputFull   = errors.New("the command is not reading its input")

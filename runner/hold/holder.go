@@ -19,6 +19,7 @@ type holder struct {
 	spool   *spool
 	command *command
 	family  *family
+	outside *outside // if set, there is no family, and command is empty
 	servers servers
 	hooks   hooks
 
@@ -63,7 +64,7 @@ func runHolder(dir string, l limits) error {
 		return err
 	}
 	go h.accept(listener)
-	return h.finish(h.family.await())
+	return h.finish(h.await())
 }
 
 // closeInherited closes what the server's own parents leaked. Go's descriptors are all close-on-exec.
@@ -84,6 +85,10 @@ func (h *holder) start(request launch) (started Started, err error) {
 	h.cols, h.rows = request.Spec.Cols, request.Spec.Rows
 	if _, err := h.spool.offer(Frame{Kind: Resize, Cols: h.cols, Rows: h.rows}); err != nil {
 		return started, err
+	}
+	if process := request.Spec.Outside; process != nil {
+		h.command, h.outside = new(command), newOutside(*process)
+		return Started{HolderPID: os.Getpid(), PID: process.PID}, nil
 	}
 	if h.command, err = startCommand(request.Spec, h.spool, h.servers.notify); err != nil {
 		return started, err
@@ -117,7 +122,13 @@ func (h *holder) greet(conn net.Conn) {
 	}
 }
 
-func (h *holder) finish(end unix.WaitStatus) error {
+// await gives the Exit frame. Of a process outside, it does not say how that ended.
+func (h *holder) await() Frame {
+	if h.outside != nil {
+		h.outside.await()
+		return Frame{Kind: Exit}
+	}
+	end := h.family.await()
 	h.acting.Lock()
 	h.ended = true
 	h.acting.Unlock()
@@ -126,6 +137,10 @@ func (h *holder) finish(end unix.WaitStatus) error {
 	if end.Signaled() {
 		exit.ExitCode, exit.Signal = 128+int(end.Signal()), unix.SignalName(end.Signal())
 	}
+	return exit
+}
+
+func (h *holder) finish(exit Frame) error {
 	for _, out := range h.command.outputs {
 		out.finish()
 	}

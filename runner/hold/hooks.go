@@ -56,6 +56,11 @@ func (h *holder) report(conn net.Conn, request record) {
 	h.answering.RLock()
 	defer h.answering.RUnlock()
 	wait := Wait(request.arg)
+	if wait == Last {
+		if wait = NoWait; h.outside != nil {
+			defer h.outside.release()
+		}
+	}
 	var answer chan []byte
 	if wait != NoWait {
 		answer = make(chan []byte, 1)

@@ -57,7 +57,7 @@ func refusal(reason string) error {
 	if reason == "" {
 		return nil
 	}
-	for _, known := range []error{ErrEnded, ErrNoServer, ErrNotWaiting, ErrInputFull, ErrInputClosed} {
+	for _, known := range []error{ErrEnded, ErrNoCommand, ErrNoServer, ErrNotWaiting, ErrInputFull, ErrInputClosed} {
 		if reason == known.Error() {
 			return known
 		}

@@ -15,6 +15,8 @@ const (
 	WaitIfServed
 	// WaitAlways waits for Reply across restarts of the server.
 	WaitAlways
+	// Last is NoWait, and ends a run whose process is outside.
+	Last
 )
 
 // Report makes a Hook frame in the run held in dir, after all the output that

@@ -94,7 +94,7 @@ func (h *holder) status() (s status) {
 	// In this order, a Hook frame up to Last is already among those waiting.
 	s.Last, s.Stalled = h.spool.state()
 	s.Waiting = h.hooks.list()
-	s.InputFull = errors.Is(h.command.keys.Load().admits(), ErrInputFull)
+	s.InputFull = h.outside == nil && errors.Is(h.command.keys.Load().admits(), ErrInputFull)
 	return s
 }
 
@@ -106,6 +106,9 @@ func (h *holder) act(request record) error {
 	defer h.acting.Unlock()
 	if h.ended {
 		return ErrEnded
+	}
+	if h.outside != nil && request.kind != opReply {
+		return h.outside.act(request)
 	}
 	switch request.kind {
 	case opWrite:

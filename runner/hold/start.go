@@ -23,6 +23,9 @@ type Spec struct {
 	Umask      int  // used as given, so 0 masks nothing
 	Pipes      bool // no PTY at all, as also where none can be had; stderr is a pipe of its own
 	StdinPipe  bool // a PTY for output and as controlling terminal, but stdin is a pipe
+
+	// Outside, in place of a command, is a process that the run lasts no longer than.
+	Outside *proc.ID
 }
 
 // Started describes a command that is running.
@@ -53,7 +56,7 @@ func Start(holderCmd []string, dir string, spec Spec) (Started, error) {
 	if err := checkSize(spec.Cols, spec.Rows); err != nil {
 		return Started{}, err
 	}
-	if !filepath.IsAbs(spec.Path) || len(spec.Args) == 0 {
+	if spec.Outside == nil && (!filepath.IsAbs(spec.Path) || len(spec.Args) == 0) {
 		return Started{}, fmt.Errorf("start %q: an absolute path and a first argument are needed", spec.Path)
 	}
 	dir, err := filepath.Abs(dir)

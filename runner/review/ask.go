@@ -65,10 +65,10 @@ func (t *tracker) askOnReport(r report) (held bool) {
 	case r.Kind == agent.Verdict:
 		t.onVerdict(r)
 		return true
-	case waitsBesideDialog(t.adapter, r.Event, t.run.PipedInput) && t.takeAllowed(*r.Tool):
+	case waitsBesideDialog(t.adapter, r.Event, t.run.Headless()) && t.takeAllowed(*r.Tool):
 		t.allowAgain(r)
 		return true
-	case waitsBesideDialog(t.adapter, r.Event, t.run.PipedInput):
+	case waitsBesideDialog(t.adapter, r.Event, t.run.Headless()):
 		t.hold(r, models.ViaHook)
 		return true
 	case r.Kind == agent.Permission:

@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"viewport/runner"
 	"viewport/runner/agent"
 	"viewport/runner/hold"
 )
@@ -40,51 +39,69 @@ func waitsBesideDialog(adapter agent.Adapter, ev agent.Event, piped bool) bool {
 	return ev.Kind == agent.Permission && adapter.Traits().AnswersPermissionByHook && !piped
 }
 
-// CallHook is the hook command's side: it reports a payload to the run that the environment names, and gives
-// what to print for the agent. With an error that is a denial of a call in review, and otherwise no opinion.
-func CallHook(ctx context.Context, adapter agent.Adapter, stdin io.Reader) ([]byte, error) {
-	runDir, inReview, piped := os.Getenv(runner.EnvRunDir), os.Getenv(runner.EnvReview) != "", os.Getenv(runner.EnvPiped) != ""
+// CallHook is the hook command's side: it reports a payload to the run that the environment names, or else to that
+// of its session, and gives what to print for the agent. With an error that is a denial of a call in review, and
+// otherwise no opinion. Installed says that the hook comes from the user's own settings.
+func CallHook(ctx context.Context, adapter agent.Adapter, stdin io.Reader, installed bool) ([]byte, error) {
 	payload, readErr := io.ReadAll(io.LimitReader(stdin, hold.MaxPayload+1))
 	ev, err := adapter.Parse(payload)
+	err = errors.Join(readErr, err)
 	noOpinion := adapter.Answer(ev, agent.Answer{})
-	switch err = errors.Join(readErr, err); {
-	case inReview && err != nil:
-		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
-	case ev.Kind == agent.Offer:
+	to, inside := routeInside(adapter, installed)
+	if inside && to.runDir == "" || installed && agent.Borrowed(adapter, os.Getenv) || err == nil && ev.Kind == agent.Offer {
 		return noOpinion, nil
+	}
+	if err != nil && (to.inReview || reviewsOutside()) {
+		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	if err == nil && !inside {
+		to, err = routeOutside(ctx, adapter, ev)
+	}
+	switch {
 	case ev.Kind == agent.Verdict:
-		return reportVerdict(ctx, adapter, ev, runDir, payload)
-	case inReview && reviewed(ev):
-		answer, err := awaitReview(ctx, runDir, payload)
+		return reportVerdict(ctx, adapter, ev, to.runDir, payload)
+	case to.inReview && reviewed(ev):
+		var answer []byte
+		if err == nil {
+			answer, err = awaitReview(ctx, to.runDir, payload)
+		}
 		if err != nil {
 			answer = adapter.Answer(ev, unreviewed("no person could decide on it ("+err.Error()+")"))
 		}
 		return answer, err
-	case err != nil || runDir == "":
+	case err != nil || to.runDir == "":
 		return noOpinion, err
 	}
-	wait, patience := hold.NoWait, hookPatience
-	if waitsBesideDialog(adapter, ev, piped) {
-		wait, patience = hold.WaitAlways, personPatience
-	} else if waits(ev) || carriesSteers(ev, piped) {
-		wait = hold.WaitIfServed
-	}
+	wait, patience := to.wait(adapter, ev)
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	answer, err := hold.Report(ctx, runDir, payload, wait)
-	if errors.Is(err, hold.ErrNoServer) {
-		err = nil // the holder keeps the report for the next server
+	answer, err := hold.Report(ctx, to.runDir, payload, wait)
+	// The holder keeps a report for the next server, and a session may well go on reporting as it ends.
+	if errors.Is(err, hold.ErrNoServer) || to.outside && errors.Is(err, hold.ErrEnded) {
+		err = nil
 	}
 	if len(answer) == 0 || bytes.Equal(answer, noOpinion) {
-		answer = adapter.Answer(ev, agent.Answer{Context: takeNote(runDir, ev)})
+		answer = adapter.Answer(ev, agent.Answer{Context: takeNote(to.runDir, ev)})
 	}
 	return answer, err
+}
+
+func (to route) wait(adapter agent.Adapter, ev agent.Event) (hold.Wait, time.Duration) {
+	switch {
+	case to.outside && ev.Kind == agent.SessionEnd && ev.SubagentID == "":
+		return hold.Last, hookPatience
+	case to.watched && waitsBesideDialog(adapter, ev, to.headless):
+		return hold.WaitAlways, personPatience
+	case to.watched && (waits(ev) || carriesSteers(ev, to.takesSteers)):
+		return hold.WaitIfServed, hookPatience
+	}
+	return hold.NoWait, hookPatience
 }
 
 // awaitReview waits for a decision, across restarts of the server.
 func awaitReview(ctx context.Context, runDir string, payload []byte) ([]byte, error) {
 	if runDir == "" {
-		return nil, errors.New(runner.EnvRunDir + " is not set")
+		return nil, errors.New("no Viewport server follows this session")
 	}
 	// An agent carries on when its hook dies of a signal.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)

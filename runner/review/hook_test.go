@@ -29,7 +29,7 @@ func TestReviewedCallIsDeniedWhenTimeRunsOut(t *testing.T) {
 	} {
 		adapter, _ := agent.ByID(id)
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-		answer, err := CallHook(ctx, adapter, strings.NewReader(payload))
+		answer, err := CallHook(ctx, adapter, strings.NewReader(payload), false)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(string(answer), `"deny"`) {
 			t.Errorf("%s: got %s, %v", id, answer, err)

@@ -26,6 +26,8 @@ func SteerModes(run *models.Run) []models.SteerMode {
 	switch {
 	case run.Agent == "":
 		return []models.SteerMode{models.SteerSend, models.SteerInterrupt, models.SteerPaste, models.SteerRaw}
+	case run.Outside():
+		return []models.SteerMode{models.SteerSend, models.SteerAfterTurn}
 	case run.PipedInput:
 		return []models.SteerMode{models.SteerSend, models.SteerAfterTurn, models.SteerRaw}
 	}

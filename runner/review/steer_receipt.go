@@ -90,7 +90,7 @@ func (t *tracker) setReceipt(steer *models.Steer, to receipt) {
 
 func (t *tracker) saveSteer(steer *models.Steer) {
 	t.unsaved.writes = append(t.unsaved.writes, func(tx *models.DB) error { return tx.SaveSteer(steer) })
-	t.unsaved.after = append(t.unsaved.after, func() { t.feed.Publish(SteerChanged, t.runID) })
+	t.unsaved.after = append(t.unsaved.after, t.flagSteers, func() { t.feed.Publish(SteerChanged, t.runID) })
 }
 
 // steerOnReport confirms the steer that a report repeats, and gives any text for its hook to carry.

@@ -15,25 +15,26 @@ import (
 //go:embed package.json bridge.js pi opencode
 var files embed.FS
 
+// Files gives the plugin of that name, set to call hook, by path.
+func Files(name string, hook []string) map[string][]byte {
+	// Embedded files can always be read, and words encoded.
+	paths, _ := fs.Glob(files, name+"/*")
+	own := map[string][]byte{}
+	for _, path := range append(paths, "package.json", "bridge.js") {
+		own[path], _ = files.ReadFile(path)
+	}
+	own[name+"/hook.json"], _ = json.Marshal(hook)
+	return own
+}
+
 // Write puts the plugin of that name under dir, calling hook, and returns the plugin's own folder.
 func Write(dir, name string, hook []string) (string, error) {
-	own, err := fs.Glob(files, name+"/*")
-	if err != nil || len(own) == 0 {
-		return "", fmt.Errorf("there is no plugin for %q", name)
-	}
 	folder := filepath.Join(dir, name)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", fmt.Errorf("write the plugin: %w", err)
 	}
-	for _, path := range append(own, "package.json", "bridge.js") {
-		data, err := files.ReadFile(path)
-		if path == name+"/hook.json" {
-			data, err = json.Marshal(hook)
-		}
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, path), data, 0o600)
-		}
-		if err != nil {
+	for path, data := range Files(name, hook) {
+		if err := os.WriteFile(filepath.Join(dir, path), data, 0o600); err != nil {
 			return "", fmt.Errorf("write the plugin: %w", err)
 		}
 	}
