@@ -8,3 +8,6 @@ func (r *Run) Outside() bool { return r.Runner == RunnerHook }
 
 // Headless reports whether the run's agent has no interface in which it could ask a person.
 func (r *Run) Headless() bool { return r.PipedInput && !r.Outside() }
+
+// Reported reports whether the run only gathers turns that came by DiffViewer's protocol. It is never active.
+func (r *Run) Reported() bool { return r.Outside() && r.Agent == "" }

@@ -28,14 +28,16 @@ type TurnFile struct {
 	Note    Optional `json:"note"`   // why it has no diff
 	Digest  string   `json:"digest"` // of the paths and both sides
 	Undone  bool     `json:"undone"`
-	Disk    Disk     `json:"disk,omitempty" gorm:"-"` // empty where nobody has looked
-	Old     Side     `json:"-" gorm:"serializer:json"`
-	New     Side     `json:"-" gorm:"serializer:json"`
-	Folders []Folder `json:"-" gorm:"serializer:json"`
+	// Doubtful marks a reported change that is not exact enough to undo.
+	Doubtful bool     `json:"-"`
+	Disk     Disk     `json:"disk,omitempty" gorm:"-"` // empty where nobody has looked
+	Old      Side     `json:"-" gorm:"serializer:json"`
+	New      Side     `json:"-" gorm:"serializer:json"`
+	Folders  []Folder `json:"-" gorm:"serializer:json"`
 }
 
 // Restorable reports whether both sides were recorded, as undo and redo need.
-func (f *TurnFile) Restorable() bool { return !f.Old.Unknown && !f.New.Unknown }
+func (f *TurnFile) Restorable() bool { return !f.Old.Unknown && !f.New.Unknown && !f.Doubtful }
 
 // Disk says what the workspace holds of a file's change now.
 type Disk string

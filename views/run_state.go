@@ -16,6 +16,10 @@ func stateOf(run *models.Run) runState {
 	switch {
 	case run.Status == models.Paused:
 		return runState{icon: "pause", label: "Paused"}
+	case run.Reported():
+		return runState{icon: "doc", label: "Reported", iconTone: "muted"}
+	case run.Outside() && run.Status == models.Exited:
+		return runState{icon: "exit", label: "Ended", iconTone: "muted"}
 	case !run.Active():
 		state := runState{icon: "exit", label: capitalise(run.Outcome()), iconTone: "muted"}
 		if run.Status == models.Failed || run.Status == models.Lost || run.Status == models.Exited && *run.ExitCode != 0 {

@@ -5,6 +5,7 @@
 package attach
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -126,7 +127,7 @@ func (s *Session) conclude(run *models.Run, err error) (End, error) {
 	case err != nil:
 		return End{}, err
 	case run.ExitCode != nil:
-		return End{ExitCode: *run.ExitCode}, nil
+		return End{ExitCode: *cmp.Or(run.ExitCode, new(0))}, nil // that of a run from outside is not known
 	case run.Signal != "":
 		return End{ExitCode: signalExit(unix.SignalNum(string(run.Signal)))}, nil
 	}

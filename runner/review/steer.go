@@ -77,7 +77,7 @@ func (r *Review) Steer(ctx context.Context, runID, text string, mode models.Stee
 	if !models.Conflict.Is(err) {
 		return receipt, err
 	}
-	if err := r.strand(steer, "The run had ended."); err != nil {
+	if err := r.strand(&steer, "The run had ended."); err != nil {
 		return nil, err
 	}
 	return nil, models.Conflict.Errorf("not_active", "Run %s has ended, so this was not sent. Its page keeps the text to copy.", run.ID)
@@ -95,17 +95,17 @@ func (r *Review) Tell(ctx context.Context, runID, text string, by models.Device)
 	}
 	steer := newSteer(run.ID, text, models.SteerSend, by)
 	if run.Active() && run.Agent == "" {
-		return r.strand(steer, "This command is no known agent, and a shell would run the text. Send it if the command takes prompts.")
+		return r.strand(&steer, "This command is no known agent, and a shell would run the text. Send it if the command takes prompts.")
 	}
 	if err = checkSteer(steer, run); err == nil {
 		// The decision that this tells of is made, so a caller that has gone must not lose it.
 		_, err = r.queueSteer(context.WithoutCancel(ctx), steer)
 	}
 	if models.Conflict.Is(err) {
-		return r.strand(steer, "The run had ended.")
+		return r.strand(&steer, "The run had ended.")
 	}
 	if refusal, ok := errors.AsType[*models.Error](err); ok {
-		return r.strand(steer, refusal.Message)
+		return r.strand(&steer, refusal.Message)
 	}
 	return err
 }
@@ -125,10 +125,10 @@ func (r *Review) queueSteer(ctx context.Context, steer models.Steer) (receipt *m
 }
 
 // strand stores a steer that nothing will send.
-func (r *Review) strand(steer models.Steer, why string) error {
+func (r *Review) strand(steer *models.Steer, why string) error {
 	steer.State, steer.Note, steer.Stranded = models.SteerCancelled, models.Optional(why), true
 	defer r.feed.Publish(SteerChanged, steer.RunID)
-	return r.db.SaveSteer(&steer)
+	return r.db.SaveSteer(steer)
 }
 
 // CancelSteer withdraws a queued steer, or dismisses a stranded one. Its text stays in the history.

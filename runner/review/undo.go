@@ -51,6 +51,9 @@ func (r *Review) restore(ctx context.Context, turn *models.Turn, selection Selec
 	if files = slices.DeleteFunc(files, func(file models.TurnFile) bool { return file.Undone != job.Redo }); len(files) == 0 {
 		return models.Conflict.Errorf("conflict", "There is nothing left here that can be %s.", done)
 	}
+	if at := slices.IndexFunc(files, func(file models.TurnFile) bool { return file.Doubtful }); at >= 0 {
+		return models.Conflict.Errorf("unrecorded", "Nothing was %s. DiffViewer's protocol does not tell exactly what %q was before.", done, files[at].Path)
+	}
 	job.Token, job.Workspace, job.TurnID = rand.Text(), turn.Workspace, turn.ID
 	for _, file := range files {
 		job.Keys = append(job.Keys, file.Key)

@@ -173,7 +173,7 @@ func (s *scan) statAll(f *folder, fd int, dir string, names []listed, sc scope) 
 		}
 		it := item{entry: s.entryOf(n.name, &st)}
 		switch {
-		case it.kind == kindFolder && join(dir, n.name) == s.data, it.kind == kindFile && isDecisionLog(dir, n.name):
+		case it.kind == kindFolder && (join(dir, n.name) == s.data || isSidecarQueue(dir, n.name)), it.kind == kindFile && isDecisionLog(dir, n.name):
 			continue
 		case it.kind == kindFolder && n.ignored && !sc.tracked().has(join(dir, n.name)): // a tracked folder is a submodule
 			it.kind = kindIgnoredFolder
@@ -194,6 +194,11 @@ func (s *scan) statAll(f *folder, fd int, dir string, names []listed, sc scope) 
 // isDecisionLog knows the files that Viewport itself writes while Pi works, which a repository may track.
 func isDecisionLog(dir, name string) bool {
 	return (name == "decisions.jsonl" || name == "latest.md") && strings.HasSuffix("/"+dir, "/.pi/diff-review")
+}
+
+// isSidecarQueue knows the folder in which DiffViewer's hooks leave their reports.
+func isSidecarQueue(dir, name string) bool {
+	return name == "turns" && strings.HasSuffix("/"+dir, "/.diffviewer")
 }
 
 // entryOf describes a name by its status alone; content and folder ids come later.
