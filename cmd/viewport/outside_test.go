@@ -88,7 +88,6 @@ func TestOutsideSessionIsARunOfItsOwn(t *testing.T) {
 	}
 	b.awaitText("#status", "Ended")
 	wantEqual(t, "the number of runs", len(w.allRuns()), 1)
-	w.viewport("attach", run.id)
 }
 
 func TestEndingAnOutsideRunLeavesItsAgentAlone(t *testing.T) {

@@ -5,7 +5,6 @@
 package attach
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -127,7 +126,7 @@ func (s *Session) conclude(run *models.Run, err error) (End, error) {
 	case err != nil:
 		return End{}, err
 	case run.ExitCode != nil:
-		return End{ExitCode: *cmp.Or(run.ExitCode, new(0))}, nil // that of a run from outside is not known
+		return End{ExitCode: *run.ExitCode}, nil
 	case run.Signal != "":
 		return End{ExitCode: signalExit(unix.SignalNum(string(run.Signal)))}, nil
 	}

@@ -130,13 +130,13 @@ func childrenOf(parent *hujson.Value) (children []*hujson.Value) {
 func deleteChildren(parent *hujson.Value, goes func(*hujson.Value) bool) (emptied bool) {
 	children := childrenOf(parent)
 	comma, deleted := trailingComma(children), false
+	var next *hujson.Extra // what follows the child that went last
 	for i, child := range slices.Backward(children) {
 		if !goes(child) {
 			continue
 		}
 		deleted = true
 		var before hujson.Extra
-		var next *hujson.Extra
 		switch container := parent.Value.(type) {
 		case *hujson.Object:
 			before, next = container.Members[i].Name.BeforeExtra, &container.AfterExtra
@@ -158,7 +158,7 @@ func deleteChildren(parent *hujson.Value, goes func(*hujson.Value) bool) (emptie
 	if children = childrenOf(parent); deleted && len(children) > 0 && comma == nil {
 		children[len(children)-1].AfterExtra = nil
 	}
-	return deleted && len(children) == 0
+	return deleted && len(children) == 0 && len(bytes.TrimSpace(*next)) == 0
 }
 
 func sameValue(a, b hujson.Value) bool {
