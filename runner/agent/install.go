@@ -18,8 +18,8 @@ type Installer interface {
 	Edits(Launch) []install.Edit
 }
 
-// Headless reports whether the agent that calls a hook with this environment is known to have no interface.
-func Headless(adapter Adapter, getenv func(string) string) bool {
+// CallsHeadless reports whether the agent that calls a hook with this environment is known to have no interface.
+func CallsHeadless(adapter Adapter, getenv func(string) string) bool {
 	_, isClaude := adapter.(claude)
 	return isClaude && strings.HasPrefix(getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk")
 }

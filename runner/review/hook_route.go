@@ -54,7 +54,7 @@ func routeInside(adapter agent.Adapter, installed bool) (route, bool) {
 
 // routeOutside gives the route to the run of an event's session, which it has the server make if need be.
 func routeOutside(ctx context.Context, adapter agent.Adapter, ev agent.Event) (route, error) {
-	to := route{inReview: reviewsOutside(), watched: true, outside: true, headless: agent.Headless(adapter, os.Getenv)}
+	to := route{inReview: reviewsOutside(), watched: true, outside: true, headless: agent.CallsHeadless(adapter, os.Getenv)}
 	dir, err := config.FindDir()
 	if err != nil || ev.SessionID == "" || ev.Kind == agent.Permission && to.headless {
 		return to, err
