@@ -1,9 +1,15 @@
 package handlers
 
-import "net/url"
+import (
+	"net/url"
+
+	"viewport/runner/arch/imports"
+)
 
 // ArchOptions are what these routes depend on.
-type ArchOptions struct{}
+type ArchOptions struct {
+	Imports *imports.Analyzer
+}
 
 func (s *Server) archRoutes() []route {
 	return nil

@@ -1,3 +1,8 @@
 package main
 
-func (p *parts) startArch() error { return nil }
+import "viewport/runner/arch/imports"
+
+func (p *parts) startArch() error {
+	p.Imports = &imports.Analyzer{}
+	return nil
+}

@@ -54,14 +54,19 @@ func readSettings(root string) ([]byte, error) {
 		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	return ReadRegular(file, maxSettingsBytes)
+}
+
+// ReadRegular reads a whole file, unless it is no regular file or is larger than the limit.
+func ReadRegular(file *os.File, limit int64) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxSettingsBytes+1))
-	if len(data) > maxSettingsBytes {
-		return nil, fmt.Errorf("it is larger than %d KB", maxSettingsBytes>>10)
+	if info.Size() > limit {
+		return nil, fmt.Errorf("it is larger than %d KB", limit>>10)
 	}
-	return data, err
+	return io.ReadAll(io.LimitReader(file, limit))
 }
 
 // parseRules puts longer runs of segments first, so that "web/api" can be an exception to "web".
