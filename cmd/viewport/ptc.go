@@ -51,7 +51,7 @@ func planProject(cmd *cobra.Command, settings *config.Config, path string) (add 
 		settings.Port = &project.Port
 	}
 	return func(server config.Server) error {
-		addition := ptc.Addition{Path: project.Path}
+		addition := ptc.Addition{Path: project.Path, EnvFile: settings.EnvFile}
 		if err := client.New(settings.Dir).Call(cmd.Context(), http.MethodPost, "/api/ptc/projects", addition, nil); err != nil {
 			return err
 		}

@@ -180,7 +180,7 @@ func (p *Projects) open(path string) *Project {
 func (p *Projects) envOverride(project string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.envFiles[project]
+	return cmp.Or(p.envFiles[project], p.runner.Config.EnvFile)
 }
 
 // Of gives a run's trace, and its project as it is now. A project that was removed has a Problem.
