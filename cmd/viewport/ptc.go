@@ -27,7 +27,7 @@ func (p *parts) startPtc() error {
 	p.onClose(p.Ptc.Close)
 	prepare := p.Runner.Prepare
 	p.Runner.Prepare = func(ctx context.Context, run *models.Run) error {
-		if ptc.Launched(ctx) {
+		if ptc.Executes(run) {
 			return p.Search.Prepare(run)
 		}
 		return prepare(ctx, run)

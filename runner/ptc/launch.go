@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"viewport/models"
 	"viewport/runner"
 	"viewport/runner/feed"
@@ -34,11 +36,12 @@ type Launch struct {
 	Mission, Expression string
 }
 
-type launchedKey struct{}
-
-// Launched reports whether the run that is being prepared under ctx is one of this package's.
+// Executes reports whether a run's command is ptc run or ptc repl.
 // Its workspace must not be snapshotted, since it writes private inspection files there.
-func Launched(ctx context.Context) bool { return ctx.Value(launchedKey{}) != nil }
+func Executes(run *models.Run) bool {
+	words, _ := shell.Fields(run.Command, func(string) string { return "" }) // anything else has no words
+	return len(words) > 1 && filepath.Base(words[0]) == "ptc" && (words[1] == "run" || words[1] == "repl")
+}
 
 // Program finds the ptc command.
 func Program() (string, error) {
@@ -78,7 +81,7 @@ func (p *Projects) Start(ctx context.Context, launch Launch) (*models.Run, error
 	if envFile := p.envOverride(project.Path); envFile != "" {
 		args = append(args, "--env-file", envFile)
 	}
-	run, err := p.runner.Start(context.WithValue(ctx, launchedKey{}, true), runner.Launch{
+	run, err := p.runner.Start(ctx, runner.Launch{
 		Args: append([]string{program}, args...), Name: strings.ToValidUTF8(name[:min(len(name), 120)], ""), Cwd: filepath.Dir(project.Path),
 		Env: map[string]string{EnvURL: p.runner.URL, EnvToken: launchToken(p.runner)},
 	})
