@@ -96,7 +96,7 @@ func (l *Log) FlushThrough(ctx context.Context, event int64) error {
 
 // Commit commits batches until ctx ends. When the run falls quiet it frees the tail and sleeps.
 func (l *Log) Commit(ctx context.Context) {
-	var due <-chan time.Time
+	due := time.After(commitDelay) // an earlier Commit may have left events waiting
 	for {
 		select {
 		case <-ctx.Done():

@@ -143,3 +143,22 @@ func TestEventsSurviveAStream(t *testing.T) {
 		}
 	})
 }
+
+// The recorder starts Commit anew each time that it reaches its holder again.
+func TestCommitTakesUpWhatAnEarlierOneLeft(t *testing.T) {
+	db, run := openDB(t), &models.Run{ID: "run", EnvKeys: []string{}}
+	ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
+	defer stop()
+	var committed int64
+	log := NewLog(db, run, func(event int64, _ error) {
+		committed = event
+		stop()
+	})
+	if err := errors.Join(db.CreateRun(run), log.Append(ctx, Event{ID: 1, Type: Output, Data: []byte("x")})); err != nil {
+		t.Fatal(err)
+	}
+	<-log.nudge
+	if log.Commit(ctx); committed != 1 {
+		t.Error("the event was never committed")
+	}
+}
