@@ -120,3 +120,12 @@ func TestWhoeverTypedLastOwnsTheSize(t *testing.T) {
 	term.send("local\r")
 	term.await("local: 25 90")
 }
+
+func TestRunUnderNohupOutlastsAHangUp(t *testing.T) {
+	w := servedWorld(t)
+	w.sh(`trap '' HUP
+		viewport run -- sh -c 'echo one; until [ -e ../go ]; do sleep 0.05; done; echo two' >../out &
+		until [ -s ../out ]; do sleep 0.05; done
+		kill -HUP $!; : >../go; wait $!`)
+	wantEqual(t, "the output", w.read("../out"), "one\ntwo\n")
+}

@@ -78,7 +78,10 @@ func (s *Session) Join(ctx context.Context, run *models.Run) (End, error) {
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGWINCH, syscall.SIGPIPE)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGWINCH, syscall.SIGPIPE)
+	if s.display || !signal.Ignored(syscall.SIGHUP) { // under nohup the output is still wanted
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	defer signal.Stop(signals)
 	// A run on pipes has no terminal of its own to echo and edit lines, so this one goes on doing that.
 	raw := s.Interactive() && run.Runner == models.RunnerPTY && run.Active()
