@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
@@ -47,6 +49,9 @@ func readBody(c *fiber.Ctx) ([]byte, error) {
 	return body, nil
 }
 
+// fieldChecker is a body in which it would do harm to pass over a field that is not known.
+type fieldChecker interface{ CheckFields(names []string) error }
+
 // bind reads a body: a form from a page, and otherwise JSON, whatever its content type. No body is the zero value.
 func bind[T any](c *fiber.Ctx) (value T, err error) {
 	body, err := readBody(c)
@@ -67,6 +72,10 @@ func bind[T any](c *fiber.Ctx) (value T, err error) {
 	}
 	if err != nil {
 		return value, models.Invalid.Errorf("bad_body", "The body is not valid JSON: %v.", err)
+	}
+	var fields map[string]json.RawMessage
+	if strict, ok := any(value).(fieldChecker); ok && json.Unmarshal(body, &fields) == nil {
+		return value, strict.CheckFields(slices.Sorted(maps.Keys(fields)))
 	}
 	return value, nil
 }

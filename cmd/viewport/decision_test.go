@@ -175,3 +175,16 @@ func TestUndoIsNotBlamedOnAnAgent(t *testing.T) {
 	wantEqual(t, "changes between turns", filesOf(between[0]), "added unknown hand.txt")
 	wantRefusal(t, w.call("POST", cardAPI(between[0], "/undo"), nil), 409, "nothing_to_review")
 }
+
+func TestAMistypedSelectionRestoresNothing(t *testing.T) {
+	w := servedWorld(t)
+	turn := w.scripted().turn("write a.txt one", "write b.txt two")
+	for _, field := range []string{"path", "files"} {
+		wantRefusal(t, w.call("POST", cardAPI(turn, "/undo"), object{field: "a.txt", "digest": turn.Digest}), 400, "bad_body", field, "paths")
+	}
+	wantRefusal(t, w.call("POST", cardAPI(turn, "/undo"), object{"digest": "another"}), 409, "stale")
+	wantEqual(t, "the files", w.read("a.txt")+w.read("b.txt"), "one\ntwo\n")
+	w.decideTurn(turn, "undo", object{"digest": turn.Digest})
+	wantRefusal(t, w.call("POST", cardAPI(turn, "/redo"), object{"path": "a.txt"}), 400, "bad_body")
+	wantEqual(t, "whether a.txt is back", w.exists("a.txt"), false)
+}

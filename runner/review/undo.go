@@ -17,8 +17,19 @@ const diskCheckFiles, diskCheckBytes = 1000, 16 << 20
 
 // Selection names files of a turn. With neither list it stands for all that can be restored.
 type Selection struct {
-	Paths []string `json:"paths" form:"-"`
-	Keys  []string `json:"keys" form:"keys"` // these also reach paths that are not UTF-8
+	Paths  []string `json:"paths" form:"-"`
+	Keys   []string `json:"keys" form:"keys"` // these also reach paths that are not UTF-8
+	Digest string   `json:"digest" form:"-"`  // the turn's; optional
+}
+
+// CheckFields refuses a JSON body with a field that is not known, since a mistyped list would stand for every file.
+func (Selection) CheckFields(names []string) error {
+	for _, name := range names {
+		if !slices.Contains([]string{"paths", "keys", "digest"}, name) {
+			return models.Invalid.Errorf("bad_body", `The field %q is not known. List files in "paths", or leave it out to mean all of them.`, name)
+		}
+	}
+	return nil
 }
 
 // restoring is all that must be recorded of an undo or a redo. It is the journal's key, so it outlasts a crash.
@@ -76,6 +87,9 @@ func (r *Review) restore(ctx context.Context, turn *models.Turn, selection Selec
 }
 
 func (s Selection) of(turn *models.Turn) ([]models.TurnFile, error) {
+	if s.Digest != "" && s.Digest != turn.Digest {
+		return nil, models.Conflict.Errorf("stale", "That is not the digest of turn %d. Look at it again before deciding.", turn.Number)
+	}
 	if s.Paths == nil && s.Keys == nil {
 		return slices.DeleteFunc(slices.Clone(turn.Files), func(file models.TurnFile) bool { return !file.Restorable() }), nil
 	}
