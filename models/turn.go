@@ -166,11 +166,18 @@ func (db *DB) TurnBack(runID string, from int64, count int) (id int64, err error
 	return id, err
 }
 
+// Overlap is a run that had a turn under way during another's.
+type Overlap struct {
+	RunName
+	Hookless bool // no hook marked that turn, so it is open whether or not the run is at work
+}
+
 // Overlapping lists the other runs that had a turn under way in the same workspace during this one.
-func (db *DB) Overlapping(turn *Turn, until time.Time) ([]RunName, error) {
-	query := db.read.Table("turns").Distinct("runs.id", "runs.name").Joins("JOIN runs ON runs.id = turns.run_id").
+func (db *DB) Overlapping(turn *Turn, until time.Time) ([]Overlap, error) {
+	query := db.read.Table("turns").Select("runs.id, runs.name, min(turns.origin = ?) AS hookless", FromCut).
+		Joins("JOIN runs ON runs.id = turns.run_id").
 		Where("turns.workspace = ? AND turns.run_id <> ? AND turns.origin <> ?", turn.Workspace, turn.RunID, Between).
 		Where("turns.started_at < ? AND (turns.completed_at IS NULL OR turns.completed_at > ?)", until, turn.StartedAt).
-		Order("runs.id").Limit(20)
-	return all[RunName](query, "overlapping runs")
+		Group("runs.id").Order("hookless, runs.id").Limit(20)
+	return all[Overlap](query, "overlapping runs")
 }

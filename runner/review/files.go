@@ -33,9 +33,7 @@ func (t *tracker) apply(turn *models.Turn, c capture) {
 		turn.Omitted = append(turn.Omitted, models.Omission(omission))
 	}
 	turn.EndSnapshot, turn.HeadMoved = c.encoded, c.moved
-	if overlaps, err := t.db.Overlapping(turn, models.Now()); err == nil { // if it cannot be read, the commit fails too
-		turn.Overlaps = overlaps
-	}
+	t.noteOverlaps(turn)
 	if turn.Origin == models.Between {
 		return
 	}
@@ -46,6 +44,30 @@ func (t *tracker) apply(turn *models.Turn, c capture) {
 	if len(turn.Files) > 0 {
 		turn.Review, turn.EditedAfterTest = models.Pending, t.tracking.Tested != "" && t.tracking.Tested != c.snapshot.ID
 	}
+}
+
+// noteOverlaps lists the other runs that may have made some of a turn's changes. A command that only sat there,
+// such as a shell at its prompt, could still have written in silence, so it counts unless edit tools account for every file.
+func (t *tracker) noteOverlaps(turn *models.Turn) {
+	others, err := t.db.Overlapping(turn, models.Now())
+	if err != nil {
+		return // the commit fails too
+	}
+	turn.Overlaps = nil
+	unaccounted := slices.ContainsFunc(turn.Files, func(file models.TurnFile) bool {
+		return file.Source != models.SourceWrite && file.Source != models.SourceEdit
+	})
+	for _, other := range others {
+		if unaccounted || len(turn.Files) > 0 && (!other.Hookless || !t.quietSince(other.ID, turn.StartedAt)) {
+			turn.Overlaps = append(turn.Overlaps, other.RunName)
+		}
+	}
+}
+
+// quietSince reports whether a run is known to have printed nothing, and taken no input, since a time.
+func (t *tracker) quietSince(runID string, since time.Time) bool {
+	last, err := t.runner.Latest(t.ctx, runID, 1)
+	return err == nil && len(last) > 0 && last[0].At.Before(since)
 }
 
 func (t *tracker) setFiles(turn *models.Turn, changes []workspace.Change) {
