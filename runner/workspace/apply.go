@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,8 +9,12 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
+
+// Most of a write is the wait for its sync, and a disk serves several of those at once.
+const parallelWrites = 8
 
 // carryOut takes every step of p that is not yet taken, and stops at a path that is on
 // neither side. It can be repeated after a crash at any point.
@@ -28,7 +33,7 @@ func (w *Workspace) apply(p plan, onStranger func(step) error) error {
 		return err
 	}
 	defer root.Close()
-	wr := writer{root: root, vault: w.vault, tempName: ".viewport-" + fileName(p.Key), perms: map[string]uint32{}}
+	wr := writer{root: root, vault: w.vault, key: p.Key, perms: map[string]uint32{}}
 	for _, f := range p.Folders {
 		wr.perms[f.Path] = f.Perm
 	}
@@ -37,9 +42,12 @@ func (w *Workspace) apply(p plan, onStranger func(step) error) error {
 			_ = root.Remove(wr.tempPath(s.Path)) // there only after a crash
 		}
 	}
-	take := func(removals bool) error {
+	take := func(removals bool) (failure error) {
+		writes, failed := errgroup.WithContext(context.Background())
+		writes.SetLimit(parallelWrites)
+		defer func() { failure = errors.Join(failure, writes.Wait()) }()
 		for _, s := range p.Steps {
-			if s.To.exists() == removals {
+			if s.To.exists() == removals || failed.Err() != nil {
 				continue
 			}
 			var err error
@@ -50,10 +58,12 @@ func (w *Workspace) apply(p plan, onStranger func(step) error) error {
 			case removals:
 				err = root.Remove(s.Path)
 			default:
-				err = wr.write(s.Path, s.To)
+				if err = wr.makeRoom(s.Path); err == nil {
+					writes.Go(func() error { return s.failed(wr.write(s.Path, s.To)) })
+				}
 			}
 			if err != nil {
-				return fmt.Errorf("restore %q: %w", s.Path, err)
+				return s.failed(err)
 			}
 		}
 		return nil
@@ -73,25 +83,35 @@ func (w *Workspace) apply(p plan, onStranger func(step) error) error {
 	return nil
 }
 
-// writer puts single files in place, each in one atomic step.
-type writer struct {
-	root     *os.Root
-	vault    *vault
-	tempName string
-	perms    map[string]uint32 // of folders that may have to be made
+func (s step) failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("restore %q: %w", s.Path, err)
 }
 
-func (wr writer) tempPath(p string) string { return path.Join(path.Dir(p), wr.tempName) }
+// writer puts single files in place, each in one atomic step.
+type writer struct {
+	root  *os.Root
+	vault *vault
+	key   string            // the journal's, by which temporary files are found again after a crash
+	perms map[string]uint32 // of folders that may have to be made
+}
+
+func (wr writer) tempPath(p string) string {
+	return path.Join(path.Dir(p), ".viewport-"+fileName(wr.key+p))
+}
+
+func (wr writer) makeRoom(p string) error {
+	if err := wr.makeFolder(path.Dir(p)); err != nil {
+		return err
+	}
+	return wr.removeEmptyFolders(p)
+}
 
 func (wr writer) write(p string, side Side) error {
 	content, err := wr.vault.blob(side.Blob)
 	if err != nil {
-		return err
-	}
-	if err := wr.makeFolder(path.Dir(p)); err != nil {
-		return err
-	}
-	if err := wr.removeEmptyFolders(p); err != nil {
 		return err
 	}
 	temp := wr.tempPath(p)
