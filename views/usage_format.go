@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"viewport/models"
 	"viewport/runner/usage"
@@ -74,6 +75,17 @@ func tokensOf(sum usage.Sum) string {
 		return unknownFigure
 	}
 	return rounded(sum.Tokens())
+}
+
+// kindsOf lists the kinds of token whose counts are known.
+func kindsOf(sum usage.Sum) string {
+	var known []string
+	for i, n := range []*int64{sum.Input, sum.Output, sum.CacheRead, sum.CacheWrite} {
+		if n != nil {
+			known = append(known, grouped(*n)+" "+[]string{"input", "output", "cache read", "cache write"}[i])
+		}
+	}
+	return strings.Join(known, " · ")
 }
 
 func modelName[T ~string](name T) string {

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"viewport/runner/agent/agenttest"
@@ -35,19 +36,22 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 				w.Model.Script("zebra-kid", agenttest.Shell("ls README.md"), agenttest.Say("Listed."))
 			}
 			run, term := w.launch()
+			t.Cleanup(func() { t.Log(w.Model.Served(), w.ok("GET", run.api("/usage"), nil)) })
 			w.say(term, "zebra-one")
 			w.allowUntil(run, term, 1)
 			firstTurn := w.Model.Served().Main
 			w.say(term, "zebra-two")
 			w.allowUntil(run, term, 2)
-			eventually(t, "the subagent's command", func() bool { w.allowInTerminal(term); return !per.subagents || w.Model.Received("README.md\n") })
+			eventually(t, "the subagent's command", func() bool {
+				w.allowInTerminal(term)
+				return !per.subagents || strings.Contains(w.ok("GET", run.api("/calls"), nil), `"subject":"ls README.md","outcome":"done"`)
+			})
 
-			b := w.browse("/runs/" + run.id + "/calls")
+			b := w.browse("/runs/" + run.id + "?tab=calls")
 			wantServed := func(s usage.Statement, calls int64) bool {
 				return s.State == usage.Available && s.Total.Calls == calls && *s.Total.Input == calls*per.input && *s.Total.Output == calls*per.output &&
 					*s.Total.CacheRead == calls*per.cacheRead && s.Total.Tokens() == calls*(per.input+per.output+per.cacheRead+per.cacheWrite)
 			}
-			t.Cleanup(func() { t.Log(w.Model.Served(), w.ok("GET", run.api("/usage"), nil)) })
 			eventually(t, "the totals of the live run", func() bool { return wantServed(run.usage(""), w.Model.Served().Main) && run.get().Activity == "idle" })
 			if !wantServed(run.usage("?turn=1"), firstTurn) {
 				t.Errorf("the first turn had %d calls, not %s", firstTurn, js(run.usage("?turn=1")))

@@ -40,7 +40,11 @@ func TestCallsAreShownLivePricedAndCharted(t *testing.T) {
 	b := w.browse("/usage")
 	b.awaitText("#usage", "No model calls")
 	run := w.transcribed("s.jsonl")
-	b.visit(w.server().URL() + "/runs/" + run.id + "/calls")
+	b.visit(w.server().URL() + "/runs/" + run.id)
+	b.awaitText("#call-count", "1")
+	b.awaitScreen("Scripted")
+	wantEqual(t, "what is loaded before the tab is opened", eval[string](b, `document.querySelector("#calls").innerHTML`), "")
+	b.click(".tab:has([value=calls])")
 	b.awaitText("#run-usage", "s.jsonl is missing")
 
 	run.prompt("shell echo '<b>sale</b>'", "await go", "shell exit 3")
@@ -53,6 +57,7 @@ func TestCallsAreShownLivePricedAndCharted(t *testing.T) {
 	b.awaitText("#calls-of-2", "exit 3")
 	b.awaitText("#run-usage[data-state=available]", "There is no price for 3 model calls")
 	b.awaitText(".use-body dl:last-of-type", "<b>sale</b>")
+	b.shoot("calls-tab")
 
 	b.click("#run-usage .link")
 	b.fill(".prices .new [name=model]", "<i>large</i>")
