@@ -36,7 +36,7 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 				w.Model.Script("zebra-kid", agenttest.Shell("ls README.md"), agenttest.Say("Listed."))
 			}
 			run, term := w.launch()
-			t.Cleanup(func() { t.Log(w.Model.Served(), w.ok("GET", run.api("/usage"), nil)) })
+			defer func() { t.Log(w.Model.Served(), w.ok("GET", run.api("/usage"), nil)) }()
 			w.say(term, "zebra-one")
 			w.allowUntil(run, term, 1)
 			firstTurn := w.Model.Served().Main
@@ -56,6 +56,7 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 			if !wantServed(run.usage("?turn=1"), firstTurn) {
 				t.Errorf("the first turn had %d calls, not %s", firstTurn, js(run.usage("?turn=1")))
 			}
+			b.awaitText("#run-usage", fmt.Sprint(w.Model.Served().Main, " model calls"))
 			eval[bool](b, `document.querySelectorAll("#calls .turn").forEach(d => d.open = true), true`)
 			b.awaitText("#calls-of-1 .use", "exit 2")
 			if per.subagents {
