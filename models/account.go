@@ -32,6 +32,7 @@ type Progress struct {
 	Lacking    bool      // that call is overdue
 	Incidents  []string  // what has happened that may have left a call uncounted
 	Subagents  []string  // those that were started, and whose transcripts have not been found
+	NewSession string    // one that began in the run, so that none of its calls can be from before it
 	Notes      []ToolNote
 	Turn       int // the last turn that calls were sorted into
 }

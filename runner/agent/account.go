@@ -93,6 +93,7 @@ type Detail struct {
 	Result       string // a tool's, as JSON or plain text
 	Starts       string // the subagent that the tool started
 	Instruction  Instruction
+	NewSession   bool // the session starts here, with no past
 	subagentFile string
 }
 
@@ -101,6 +102,7 @@ func ReadDetail(payload []byte) Detail {
 	var p struct {
 		Response     json.RawMessage `json:"tool_response"`
 		Tool         string          `json:"tool_name"`
+		Source       string          `json:"source"`
 		Error        string          `json:"error"`
 		Started      string          `json:"started_agent_id"`
 		SubagentFile string          `json:"agent_transcript_path"`
@@ -114,7 +116,7 @@ func ReadDetail(payload []byte) Detail {
 		_ = json.Unmarshal(p.Response, &response)
 		text = cmp.Or(response.LLMContent, string(bytes.TrimSpace(p.Response)))
 	}
-	detail := Detail{Result: cmp.Or(text, p.Error), Starts: p.Started, subagentFile: p.SubagentFile}
+	detail := Detail{Result: cmp.Or(text, p.Error), Starts: p.Started, NewSession: p.Source == "startup", subagentFile: p.SubagentFile}
 	if among(p.Tool, "Agent Task") {
 		detail.Starts = response.AgentID
 	}

@@ -54,7 +54,7 @@ func (f *follower) take(b *batch, t *transcript, entry agent.Entry) {
 	if entry.Totals != nil {
 		f.noteTotals(t, entry.Totals)
 	}
-	if entry.At.Before(f.run.StartedAt.Truncate(time.Millisecond)) {
+	if entry.At.IsZero() || f.hasPast(t) && entry.At.Before(f.run.StartedAt.Truncate(time.Millisecond)) {
 		if entry.Call != nil && entry.At.IsZero() {
 			t.Damaged++
 		}
@@ -81,6 +81,11 @@ func (f *follower) take(b *batch, t *transcript, entry agent.Entry) {
 		call.Scope = f.adapter.ID() + "/" + t.Session
 	}
 	b.calls = append(b.calls, call)
+}
+
+// hasPast reports whether a transcript may hold calls from before the run. Otherwise the agent's clock need not agree with Viewport's.
+func (f *follower) hasPast(t *transcript) bool {
+	return t.Session == "" || t.Session != f.account.Progress.NewSession
 }
 
 // noteTotals keeps the agent's own count for a session, if that session is the run and nothing else.

@@ -27,7 +27,7 @@ func (f *follower) gaps() ([]string, error) {
 	if _, reports := f.adapter.(agent.Accountant); !reports && last == nil {
 		return []string{f.adapter.Name() + " does not tell Viewport of its model calls."}, nil
 	}
-	lacking := !progress.AnsweredAt.IsZero() && (last == nil || last.At.Before(progress.AnsweredAt.Truncate(time.Millisecond)))
+	lacking := !progress.AnsweredAt.IsZero() && (last == nil || f.precedes(last.At, progress.AnsweredAt))
 	lacking = lacking && (f.overdue(progress.ReportedAt) || progress.Lacking)
 	progress.Lacking = lacking
 
@@ -54,6 +54,11 @@ func (f *follower) gaps() ([]string, error) {
 		gaps = append(gaps, "The agent acted on its last prompt, but recorded no model call for it in a form that Viewport knows.")
 	}
 	return slices.Concat(gaps, progress.Incidents), nil
+}
+
+// precedes compares the time of a call with Viewport's own. A call dated before the run is by another clock.
+func (f *follower) precedes(call, at time.Time) bool {
+	return call.Before(at.Truncate(time.Millisecond)) && !call.Before(f.run.StartedAt.Truncate(time.Millisecond))
 }
 
 func (f *follower) overdue(since time.Time) bool {

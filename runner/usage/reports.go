@@ -69,6 +69,9 @@ func (f *follower) handle(tx *models.DB, r report) error {
 		return nil
 	}
 	f.notePrompt(r)
+	if r.Kind == agent.SessionStart && r.detail.NewSession && len(r.SessionID) <= maxName {
+		f.account.Progress.NewSession = r.SessionID
+	}
 	f.noteInstructions(r.detail.Instruction)
 	var calls []models.ModelCall
 	for i, call := range r.Usage {

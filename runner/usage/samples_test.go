@@ -99,6 +99,14 @@ func TestEachRunOfAResumedSessionHasItsOwnCalls(t *testing.T) {
 	want(t, "one in the same session at the same time", totals(beside.end(second(25))), "unavailable")
 }
 
+func TestANewSessionCountsWhateverItsClockSays(t *testing.T) {
+	run := newRig(t).start("r", "claude", second(900))
+	path := run.write("s.jsonl", reply("a", second(1), 1))
+	run.report(second(900), `{"hook_event_name":"SessionStart","source":"startup","session_id":"s"}`)
+	run.answered(second(900), path)
+	want(t, "totals", totals(run.end(second(909))), "available [1,10,1,null,null]")
+}
+
 func TestAForkWithinARunCountsNothingTwice(t *testing.T) {
 	run := newRig(t).start("r", "claude", second(0))
 	run.answered(second(0), run.write("s.jsonl", reply("a", second(1), 1)))

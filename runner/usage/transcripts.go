@@ -57,7 +57,9 @@ func (f *follower) readTranscripts() error {
 
 func (f *follower) findSubagents(t *transcript) error {
 	files := f.transcriber.Subagents(agent.Transcript{Path: t.Path, Session: t.Session, Subagent: t.Subagent})
-	files = slices.DeleteFunc(files, func(file agent.Transcript) bool { return f.met[filepath.Base(file.Path)] || f.predatesRun(file.Path) })
+	files = slices.DeleteFunc(files, func(file agent.Transcript) bool {
+		return f.met[filepath.Base(file.Path)] || f.hasPast(t) && f.predatesRun(file.Path)
+	})
 	if len(files) == 0 {
 		return nil
 	}
