@@ -4,6 +4,7 @@ package main
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"viewport/models"
 	"viewport/runner/agent"
 	"viewport/runner/agent/agenttest"
+	"viewport/runner/install/target"
 )
 
 // promptOutside types a prompt into an agent that runs in the user's own terminal.
@@ -62,7 +64,7 @@ func TestRealInstalledClaudeGivesCardsAndApprovals(t *testing.T) {
 }
 
 func TestRealInstalledAgentsReportOnce(t *testing.T) {
-	for _, id := range slices.DeleteFunc(installTargets(), func(id string) bool { return id == neovim }) {
+	for _, id := range slices.DeleteFunc(target.All(), func(id string) bool { return id == target.Neovim }) {
 		t.Run(id, func(t *testing.T) {
 			w := newAgentWorld(t, id)
 			for _, name := range []string{"outside", "inside"} {
@@ -104,4 +106,24 @@ func TestRealInstalledAgentsReportOnce(t *testing.T) {
 			wantEqual(t, "the denied turn", strings.TrimSpace(filesOf(w.awaitRuns(3).awaitTurn(1))), "")
 		})
 	}
+}
+
+func TestRealOpenCodeTakesSteersForAReportedSession(t *testing.T) {
+	const server = "http://127.0.0.1:4097"
+	w := newAgentWorld(t, "opencode")
+	w.Model.Script("zebra-plan", agenttest.Say("A plan."))
+	w.Model.Script("zebra-steer", agenttest.Say("Steered."))
+	w.env = append(w.env, "OPENCODE_SERVER_URL="+server)
+	w.viewport("restart")
+	w.terminal(w.Args[0], "serve", "--port", "4097").await("listening")
+	session := decode[struct{ ID string }](t, send(t, "POST", server+"/session", object{}, "Content-Type", "application/json").body).ID
+	prompt := object{"agent": "plan", "parts": []object{{"type": "text", "text": "zebra-plan"}}}
+	wantEqual(t, "the first prompt", send(t, "POST", server+"/session/"+session+"/message", prompt, "Content-Type", "application/json").status, http.StatusOK)
+
+	w.ok("POST", "/event", object{"sessionId": session, "tool": "write", "path": w.path("a.txt"), "newContent": "a\n"})
+	w.ok("POST", "/turn-end", object{"sessionId": session})
+	receipt := decode[models.Steer](t, w.ok("POST", "/steer", object{"sessionId": session, "text": "zebra-steer"}))
+	wantEqual(t, "the steer, with the note "+string(receipt.Note), receipt.State, models.SteerDelivered)
+	w.awaitModelText("zebra-steer")
+	wantEqual(t, "it left plan mode", strings.Contains(send(t, "GET", server+"/session/"+session+"/message", nil).body, `"agent":"build"`), false)
 }

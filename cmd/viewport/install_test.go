@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	targets "viewport/runner/install/target"
 )
 
 // homeFiles gives the content of each file in the home folder, outside the project.
@@ -37,7 +39,7 @@ func TestInstallThenUninstallGivesTheOriginalBytesBack(t *testing.T) {
 			w.write("../"+name, content)
 		}
 		before := w.homeFiles()
-		for _, target := range installTargets() {
+		for _, target := range targets.All() {
 			wantText(t, w.viewport("install", target), "Installed for "+target)
 			installed := w.homeFiles()
 			wantText(t, w.viewport("install", target), "Already installed")

@@ -18,6 +18,9 @@ type Installer interface {
 	Edits(Launch) []install.Edit
 }
 
+// IsStandIn reports whether an adapter is that of the scripted agent, which has no settings.
+func IsStandIn(adapter Adapter) bool { return adapter == scripted{} }
+
 // CallsHeadless reports whether the agent that calls a hook with this environment is known to have no interface.
 func CallsHeadless(adapter Adapter, getenv func(string) string) bool {
 	_, isClaude := adapter.(claude)
@@ -30,8 +33,8 @@ func Borrowed(adapter Adapter, getenv func(string) string) bool {
 	return !isGrok && getenv("GROK_HOOK_EVENT") != ""
 }
 
-// folder gives the folder that a variable names, or else the usual one under the home folder.
-func (l Launch) folder(variable string, usual ...string) string {
+// Folder gives the folder that a variable names, or else the usual one under the home folder.
+func (l Launch) Folder(variable string, usual ...string) string {
 	return cmp.Or(l.getenv(variable), filepath.Join(l.getenv("HOME"), filepath.Join(usual...)))
 }
 
@@ -43,12 +46,12 @@ func installedHooks(path string, add func(settings object) error) install.Hooks 
 }
 
 func (claude) Edits(l Launch) []install.Edit {
-	path := filepath.Join(l.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
+	path := filepath.Join(l.Folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json")
 	return []install.Edit{installedHooks(path, func(settings object) error { return addClaudeHooks(settings, l.hookCommand(), false) }).Edit()}
 }
 
 func (gemini) Edits(l Launch) []install.Edit {
-	path := filepath.Join(l.folder("GEMINI_CLI_HOME"), geminiFolder, geminiSettings)
+	path := filepath.Join(l.Folder("GEMINI_CLI_HOME"), geminiFolder, geminiSettings)
 	// Gemini would deny every tool once the program is gone, since the shell then exits with 127.
 	command := l.hookCommand() + " || test $? != 2 || exit 2"
 	return []install.Edit{installedHooks(path, func(settings object) error { return addGeminiHooks(settings, command) }).Edit()}
@@ -63,15 +66,15 @@ func (grok) Edits(l Launch) []install.Edit {
 }
 
 func (l Launch) grokHooks() string {
-	return filepath.Join(l.folder("GROK_HOME", ".grok"), "hooks", "viewport.json")
+	return filepath.Join(l.Folder("GROK_HOME", ".grok"), "hooks", "viewport.json")
 }
 
 func (p pi) Edits(l Launch) []install.Edit {
-	return pluginEdits(l, p.ID(), l.folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "extensions", "default")
+	return pluginEdits(l, p.ID(), l.Folder("PI_CODING_AGENT_DIR", ".pi", "agent"), "extensions", "default")
 }
 
 func (o opencode) Edits(l Launch) []install.Edit {
-	return pluginEdits(l, o.ID(), filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode"), "plugins", "Viewport")
+	return pluginEdits(l, o.ID(), filepath.Join(l.Folder("XDG_CONFIG_HOME", ".config"), "opencode"), "plugins", "Viewport")
 }
 
 // pluginEdits puts a plugin in a folder of its own, and one line that loads it where the agent looks. No setting changes.

@@ -16,7 +16,7 @@ const codexTrustMark = " # added by viewport install"
 
 // Edits also trusts exactly these hooks, by hash. Codex would otherwise stop at a dialog about them.
 func (codex) Edits(l Launch) []install.Edit {
-	home := l.folder("CODEX_HOME", ".codex")
+	home := l.Folder("CODEX_HOME", ".codex")
 	if resolved, err := filepath.EvalSymlinks(home); err == nil && l.getenv("CODEX_HOME") != "" {
 		home = resolved // as Codex does
 	}

@@ -156,14 +156,11 @@ func (p *Protocol) Steer(ctx context.Context, sessionID, text string, by models.
 		return nil, models.Invalid.Errorf("no_text", "There is no text to send.")
 	}
 	run, err := p.runOf(sessionID)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case run.Reported():
-		return p.review.Keep(run, text, "DiffViewer's hooks cannot carry text to the agent, so the run's page keeps it to copy. "+
-			"After `viewport install`, steers are delivered.", by)
-	case !run.Active():
-		return p.review.Keep(run, text, "The run had ended.", by)
+	}
+	if !run.Active() {
+		return p.review.SteerEnded(ctx, run, text, by)
 	}
 	return p.review.Steer(ctx, run.ID, text, models.SteerSend, by)
 }

@@ -1,14 +1,17 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"viewport/models"
+	"viewport/runner/agent"
 	"viewport/runner/arch"
 	"viewport/runner/config"
 	"viewport/runner/feed"
@@ -119,11 +122,31 @@ func netEdits(turn *models.Turn, place *workspace.Workspace, edits []models.Repo
 	return files
 }
 
-// Keep puts a steer that has no way to its agent on the run's page, and gives its receipt.
-func (r *Review) Keep(run *models.Run, text, why string, by models.Device) (*models.Steer, error) {
+// SteerEnded is Steer for a run that is not active. It posts the text where a reported session's own server
+// takes prompts, and otherwise keeps it on the run's page.
+func (r *Review) SteerEnded(ctx context.Context, run *models.Run, text string, by models.Device) (*models.Steer, error) {
 	steer := newSteer(run.ID, text, models.SteerSend, by)
-	if err := checkSteer(steer, run); err != nil {
+	tracking, err := r.db.Tracking(run.ID)
+	if err = cmp.Or(checkSteer(steer, run), err); err != nil {
 		return nil, err
 	}
-	return &steer, r.strand(&steer, why)
+	if !run.Reported() {
+		return &steer, r.strand(&steer, "The run had ended.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, postPatience)
+	defer cancel()
+	inbox, err := agent.SessionInbox(ctx, tracking.SessionID, run.Workspace, os.Getenv)
+	if inbox != nil {
+		err = inbox.Post(ctx, steer.Text)
+	}
+	switch {
+	case err != nil:
+		return &steer, r.strand(&steer, "The agent's server did not take this: "+err.Error()+".")
+	case inbox == nil:
+		return &steer, r.strand(&steer, "DiffViewer's hooks cannot carry text to the agent, so the run's page keeps it to copy. "+
+			"After `viewport install`, steers are delivered.")
+	}
+	defer r.feed.Publish(SteerChanged, run.ID)
+	steer.State = models.SteerDelivered
+	return &steer, r.db.SaveSteer(&steer)
 }
