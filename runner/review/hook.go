@@ -58,9 +58,9 @@ func CallHook(ctx context.Context, adapter agent.Adapter, stdin io.Reader, insta
 		to, err = routeOutside(ctx, adapter, ev)
 	}
 	switch {
-	case ev.Kind == agent.Verdict:
+	case ev.Kind == agent.Verdict && to.runDir != "":
 		return reportVerdict(ctx, adapter, ev, to.runDir, payload)
-	case to.inReview && reviewed(ev):
+	case to.inReview && (reviewed(ev) || ev.Kind == agent.Verdict):
 		var answer []byte
 		if err == nil {
 			answer, err = awaitReview(ctx, to.runDir, payload)
