@@ -47,12 +47,12 @@ func GeneralSettings(general config.General, problem error) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form id=\"general-form\" class=\"stack general\" hx-put=\"/api/settings/general\" hx-trigger=\"change, submit\" hx-sync=\"this:queue last\" hx-target=\"#general-outcome\"><div class=\"field\" role=\"radiogroup\" aria-label=\"Theme\">Theme<div class=\"row choices\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<form id=\"general-form\" class=\"stack general\" hx-put=\"/api/settings/general\" hx-trigger=\"change, submit\" hx-sync=\"this:queue last\" hx-target=\"#general-outcome\"><div class=\"field\" role=\"radiogroup\" aria-label=\"Theme\">Theme<div class=\"row chip-radios\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				for _, theme := range config.Themes() {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<label class=\"btn choice\"><input id=\"")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<label class=\"btn chip-radio\"><input id=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

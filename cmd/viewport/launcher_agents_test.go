@@ -22,3 +22,17 @@ func TestRealAgentsTakeAFirstPromptAndResume(t *testing.T) {
 		})
 	}
 }
+
+func TestRealHeadlessAgentsTakeAFirstPrompt(t *testing.T) {
+	for id, args := range map[string][]string{"claude": {"-p"}, "codex": {"exec"}, "pi": {"-p"}} {
+		t.Run(id, func(t *testing.T) {
+			w := newAgentWorld(t, id)
+			w.Model.Script("zebra-one", agenttest.Say("Okapi noted."))
+			run := w.launched("/api/agents/"+id+"/runs", object{"cwd": w.project, "args": slices.Concat(w.Args[1:], args), "prompt": "Remember zebra-one"})
+			ended := run.awaitEnd()
+			wantEqual(t, "the outcome", ended.Outcome(), "exited 0")
+			wantText(t, run.recording(), "Okapi")
+			wantText(t, run.awaitTurn(1).Prompt, "zebra-one")
+		})
+	}
+}

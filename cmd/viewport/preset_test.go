@@ -118,7 +118,7 @@ func TestLauncherPresetsAndSettingsInThePage(t *testing.T) {
 	b.awaitText("#presets", "1 variable")
 	wantText(t, w.read(presetsFile), `"KEY": "hunter2hunter2"`, `"big one"`, `"review": true`)
 
-	b.click(".choice:has(#theme-dark)")
+	b.click(".chip-radio:has(#theme-dark)")
 	b.awaitText("#general-outcome", "Saved")
 	b.fill("#font-size", "10")
 	b.press(kb.Enter)
@@ -157,4 +157,18 @@ func TestLauncherPresetsAndSettingsInThePage(t *testing.T) {
 	b.awaitText(".head h1", "Nightly")
 	w.newest().awaitActivity(models.Idle)
 	wantEqual(t, "the preset's arguments", w.newest().claudeArgs(), "<--model><big one>")
+}
+
+func TestPhoneIsOfferedPresetsAlone(t *testing.T) {
+	w := servedWorld(t)
+	network := w.tailnet()
+	w.ok("POST", presetsAPI, object{"name": "Checks", "command": "echo checked", "cwd": "~/shop", "env": object{"A": "b"}})
+	b := network.pairedTab()
+	b.visit(network.url() + "/")
+	b.awaitText("#start-presets", "Checks")
+	b.awaitGone("#launcher")
+	b.shoot("phone-presets")
+	b.click("[data-preset=checks] button")
+	b.awaitScreen("checked")
+	b.awaitGone("#rename, #rerun")
 }
