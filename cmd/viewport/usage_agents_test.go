@@ -37,10 +37,10 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 			}
 			run, term := w.launch()
 			defer func() { t.Log(w.Model.Served(), w.ok("GET", run.api("/usage"), nil)) }()
-			w.say(term, "zebra-one")
+			run.post("/steers", object{"text": "zebra-one", "mode": "send"})
 			w.allowUntil(run, term, 1)
 			firstTurn := w.Model.Served().Main
-			w.say(term, "zebra-two")
+			run.post("/steers", object{"text": "zebra-two", "mode": "send"})
 			w.allowUntil(run, term, 2)
 			eventually(t, "the subagent's command", func() bool {
 				w.allowInTerminal(term)
@@ -65,7 +65,11 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 			if per.instructions != "" {
 				b.awaitText("#instructions", per.instructions)
 			}
-			w.say(term, w.Quit)
+			if id == "claude" { // which gives its own count as it exits
+				w.say(term, w.Quit)
+			} else {
+				run.post("/kill", nil)
+			}
 			run.awaitEnd()
 			served, s := w.Model.Served(), run.usage("")
 			if !wantServed(s, served.Main) {
