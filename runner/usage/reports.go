@@ -66,7 +66,7 @@ func (f *follower) handle(tx *models.DB, r report) error {
 	f.account.Progress.Cursor, f.account.Progress.ReportedAt = r.id, r.at
 	if r.err != nil {
 		f.noteIncident("A report from the agent could not be read.")
-		return nil
+		return nil //nolint:nilerr // the run says so, and goes on
 	}
 	f.notePrompt(r)
 	if r.Kind == agent.SessionStart && r.detail.NewSession && len(r.SessionID) <= maxName {
