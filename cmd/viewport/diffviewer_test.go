@@ -149,8 +149,8 @@ func TestSidecarsAreReadExactlyOnce(t *testing.T) {
 	}
 	w.viewport()
 	b := w.browse("/settings")
-	b.fill("#workspace-form input", "~/shop")
-	b.click("#workspace-form button")
+	b.fill("#workspaces form input", "~/shop")
+	b.click("#workspaces form button")
 	w.awaitGone(".diffviewer/turns/s1/turn-3.json")
 	port := w.crash()
 	w.leaveSidecar("s1", 1, text(1)) // as if the crash had come before its removal
@@ -198,4 +198,19 @@ func TestHostileSidecarsLeadNowhere(t *testing.T) {
 		return strings.Contains(w.ok("GET", "/api/sidecars", nil), "turn-4.json: its version is 2")
 	})
 	wantText(t, w.ok("GET", "/api/sidecars", nil), "linked: it is a link", "turn-1.json: it is not a regular", "turn-2.json: it is not a regular", "turn-3.json: its sessionId")
+}
+
+func TestServeAddsWorkspaces(t *testing.T) {
+	w := newWorld(t)
+	_, stderr, _ := w.try("", "serve", "nowhere")
+	wantText(t, stderr, "nowhere is no folder and no project file")
+	name := w.leaveSidecar("s1", 1, sidecarText("s1", reportedEdit("edit", "a.txt", "1\n", "2\n")))
+	w.terminal(binary, "serve", ".").await("Watching for sidecars")
+	w.awaitGone(name)
+
+	w.project = w.path("../other")
+	name = w.leaveSidecar("s2", 1, sidecarText("s2", reportedEdit("edit", "b.txt", "1\n", "2\n")))
+	wantEqual(t, "the running server", w.viewport("serve", "."), w.server().URL())
+	w.awaitGone(name)
+	wantEqual(t, "the workspace", w.awaitRuns(2).get().Workspace, w.project)
 }

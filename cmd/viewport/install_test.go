@@ -100,3 +100,22 @@ func TestGeminiHookOutlivesTheProgram(t *testing.T) {
 	must(t, os.Remove(filepath.Join(w.home, "../bin/viewport")))
 	wantText(t, w.sh(command), "not found") // and it exits with 0, where 127 would deny the tool
 }
+
+func TestDoctorChecksInstalledHooks(t *testing.T) {
+	w := newWorld(t)
+	for _, target := range []string{"claude", "codex", "pi"} {
+		w.viewport("install", target)
+	}
+	report, code := w.doctor()
+	wantEqual(t, "the exit code", code, 0)
+	wantText(t, report, "ok claude hooks", "ok codex hooks", "ok pi hooks")
+
+	w.write("../.claude/settings.json", strings.ReplaceAll(w.read("../.claude/settings.json"), "bin/viewport", "old/viewport"))
+	w.write("../.codex/config.toml", "")
+	report, _ = w.doctor()
+	wantText(t, report, "FAULT claude hooks", "viewport install claude", "FAULT codex hooks")
+	w.viewport("install", "claude")
+	w.viewport("install", "codex")
+	_, code = w.doctor()
+	wantEqual(t, "the exit code after the remedy", code, 0)
+}

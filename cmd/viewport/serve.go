@@ -24,11 +24,13 @@ func addServerFlags(cmd *cobra.Command) {
 }
 
 func serveCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "serve", Short: "Run the server in the foreground, until Ctrl+C", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "serve [DIR|PTC-PROJECT.json]...", Short: "Run the server in the foreground, until Ctrl+C, adding these workspaces or projects",
+	}
 	addServerFlags(cmd)
 	background := cmd.Flags().Bool("background", false, "")
 	cmd.Flags().Lookup("background").Hidden = true
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		settings, err := loadSettings(cmd)
 		if *background {
 			return serveBackground(settings, changedFlags(cmd), err)
@@ -36,7 +38,15 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return serveForeground(settings, changedFlags(cmd))
+		addPaths, err := planPaths(cmd, settings, paths)
+		if err != nil {
+			return err
+		}
+		if running, err := settings.Dir.Server(); err == nil && len(paths) > 0 {
+			printAddress(running)
+			return addPaths(running)
+		}
+		return serveForeground(settings, changedFlags(cmd), addPaths)
 	}
 	return cmd
 }
@@ -56,7 +66,7 @@ func loadSettings(cmd *cobra.Command) (*config.Config, error) {
 	return settings, errors.Join(readPhoneFlags(cmd, settings), readLauncherFlags(cmd, settings), settings.Check())
 }
 
-func serveForeground(settings *config.Config, flags []string) error {
+func serveForeground(settings *config.Config, flags []string, addPaths func(config.Server) error) error {
 	log, err := openLog(settings.Dir)
 	if err != nil {
 		return err
@@ -66,6 +76,9 @@ func serveForeground(settings *config.Config, flags []string) error {
 	err = serve(settings, func(server config.Server) {
 		keepFlags(settings.Dir, flags)
 		printAddress(server)
+		if err := addPaths(server); err != nil {
+			fmt.Fprintln(os.Stderr, "viewport:", err)
+		}
 	})
 	if running, lookErr := settings.Dir.Server(); errors.Is(err, config.ErrServed) && lookErr == nil {
 		return fmt.Errorf("a server for %s is already running at %s; end it with `viewport stop`", settings.Dir, running.URL())

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // Connections names what is connected from outside.
@@ -30,26 +29,4 @@ func Folder(path string) (string, error) {
 		return "", fmt.Errorf("%s is not a folder", path)
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-// AddWorkspaces adds folders to Workspaces in config.json: all, or none.
-func (d Dir) AddWorkspaces(paths ...string) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	if err := d.Create(); err != nil {
-		return err
-	}
-	return d.Change(func(c *Config) error {
-		for _, path := range paths {
-			folder, err := Folder(path)
-			if err != nil {
-				return err
-			}
-			if !slices.Contains(c.Workspaces, folder) {
-				c.Workspaces = append(c.Workspaces, folder)
-			}
-		}
-		return nil
-	})
 }

@@ -56,17 +56,21 @@ func (p *Protocol) known() (roots []string, err error) {
 
 // AddWorkspace makes a folder a known workspace.
 func (p *Protocol) AddWorkspace(path string) error {
-	defer p.runner.Feed.Publish(listChanged, "")
-	if err := p.runner.Config.Dir.AddWorkspaces(path); err != nil {
-		return models.Invalid.Errorf("bad_workspace", "The folder was not added: %v.", err)
+	folder, err := config.Folder(path)
+	if err != nil {
+		return models.Invalid.Errorf("bad_workspace", "Nothing was added: %v.", err)
 	}
-	return nil
+	return p.changeAdded(func(c *config.Config) error {
+		if !slices.Contains(c.Workspaces, folder) {
+			c.Workspaces = append(c.Workspaces, folder)
+		}
+		return nil
+	})
 }
 
 // RemoveWorkspace reverses AddWorkspace. No file of the folder is touched.
 func (p *Protocol) RemoveWorkspace(path string) error {
-	defer p.runner.Feed.Publish(listChanged, "")
-	return p.runner.Config.Dir.Change(func(c *config.Config) error {
+	return p.changeAdded(func(c *config.Config) error {
 		at := slices.Index(c.Workspaces, path)
 		if at < 0 {
 			return models.NotFound.Errorf("not_found", "%q is not among the added workspaces.", path)
@@ -74,6 +78,14 @@ func (p *Protocol) RemoveWorkspace(path string) error {
 		c.Workspaces = slices.Delete(c.Workspaces, at, at+1)
 		return nil
 	})
+}
+
+func (p *Protocol) changeAdded(edit func(*config.Config) error) error {
+	if _, err := p.runner.Config.Dir.Saved(); err != nil {
+		return models.Conflict.Errorf("bad_config", "Nothing was saved. Mend this first: %v.", err)
+	}
+	defer p.runner.Feed.Publish(listChanged, "")
+	return p.runner.Config.Dir.Change(edit)
 }
 
 // workspaceOf places edits that came with no folder: in the repository of the first absolute path, or else
