@@ -100,6 +100,7 @@ func TestDiffViewerEventsMakeACard(t *testing.T) {
 	w.ok("POST", "/turn-end", object{"sessionId": "s1"})
 	second := next()
 	wantEqual(t, "the next turn", fmt.Sprint(second.RunID, second.TurnNumber, second.Events[0].Path), run.id+"2src/a.js")
+	run.wantReadable()
 	w.ok("DELETE", run.api(""), nil)
 }
 

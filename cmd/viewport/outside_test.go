@@ -49,6 +49,15 @@ func claudeReport(w *world, hook, session string, more object) string {
 	return js(report)
 }
 
+// wantReadable checks that the pages and reports of a run with no terminal and no exit code can be had.
+func (r testRun) wantReadable() {
+	r.t.Helper()
+	for _, rest := range strings.Fields("/summary /report /bundle /transcript /recording /events /usage /calls") {
+		r.ok("GET", r.api(rest), nil)
+	}
+	r.ok("GET", "/inbox", nil)
+}
+
 func TestOutsideSessionIsARunOfItsOwn(t *testing.T) {
 	w := servedWorld(t)
 	run, term := w.scriptedOutside("SHOP_API_KEY=a-secret-of-the-agent", "AGENTS_TASK_ID=T-1")
@@ -87,6 +96,7 @@ func TestOutsideSessionIsARunOfItsOwn(t *testing.T) {
 		t.Errorf("after the agent was killed the run is %+v", ended)
 	}
 	b.awaitText("#status", "Ended")
+	run.wantReadable()
 	wantEqual(t, "the number of runs", len(w.allRuns()), 1)
 }
 
