@@ -96,6 +96,9 @@ func TestOutsideSessionIsARunOfItsOwn(t *testing.T) {
 		t.Errorf("after the agent was killed the run is %+v", ended)
 	}
 	b.awaitText("#status", "Ended")
+	b.asPhone()
+	b.setScheme("dark")
+	b.shoot("outside-phone")
 	run.wantReadable()
 	wantEqual(t, "the number of runs", len(w.allRuns()), 1)
 }

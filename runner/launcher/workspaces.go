@@ -41,6 +41,9 @@ func (l *Launcher) workspaces(environ []string, part string) []Workspace {
 		}
 	}
 	add("recent", l.recentFolders()...)
+	if saved, err := l.Runner.Config.Dir.Saved(); err == nil { // Settings says what is wrong with the file
+		add("added", saved.Workspaces...)
+	}
 	for _, root := range roots(environ) {
 		add("root", root)
 		add("root", entriesOf(root)...)
