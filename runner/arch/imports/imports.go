@@ -64,6 +64,10 @@ type Analysis struct {
 
 // Analyzer remembers the workspaces last asked about. The zero value is ready, and it is safe for concurrent use.
 type Analyzer struct {
+	// Parser is a command that runs ServeParser. esbuild recurses without a limit, so one deeply nested script
+	// can end the process that parses it. Without a command, that is this process.
+	Parser []string
+
 	mu     sync.Mutex
 	recent []*index
 }
@@ -71,7 +75,7 @@ type Analyzer struct {
 func (a *Analyzer) index(root string) *index {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	found := &index{root: root, busy: make(chan struct{}, 1)}
+	found := &index{root: root, parser: a.Parser, busy: make(chan struct{}, 1)}
 	if at := slices.IndexFunc(a.recent, func(x *index) bool { return x.root == root }); at >= 0 {
 		found = a.recent[at]
 		a.recent = slices.Delete(a.recent, at, at+1)
@@ -91,13 +95,14 @@ func (a *Analyzer) File(ctx context.Context, root, file string) (Analysis, error
 	if lang == other {
 		return result, nil
 	}
-	return result, a.index(root).query(ctx, lang, func(q *query) {
+	err = a.index(root).query(ctx, lang, func(q *query) {
 		result.Imports = append(result.Imports, q.imports(file)...)
 		result.Problem = q.source(file).problem
 		result.Forward = append(result.Forward, q.targets(file)...)
 		result.Reverse, result.Unread = q.importers(file)
 		result.Chain, result.ChainCut = q.chain(file)
 	})
+	return result, err
 }
 
 // Graph draws the imports of some files, such as those of a change. They come first and are marked; what they import follows.
@@ -111,6 +116,9 @@ func (a *Analyzer) Graph(ctx context.Context, root string, files []string) (g gr
 				marked[name] = mark
 				g.Nodes = append(g.Nodes, graph.Node{ID: name, Label: name, Marked: mark})
 			}
+		}
+		for batch := range slices.Chunk(files, batchFiles/10) {
+			q.load(script, batch...)
 		}
 		for _, file := range files {
 			if file = q.file(file); languageOf(file) == other || ctx.Err() != nil {

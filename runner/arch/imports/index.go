@@ -26,6 +26,7 @@ const (
 // index is what is known of one workspace.
 type index struct {
 	root    string
+	parser  []string
 	busy    chan struct{}
 	folders map[string]*folder
 }
@@ -57,6 +58,7 @@ func (f *folder) find(name string) *entry {
 type scan struct {
 	ctx      context.Context
 	lang     language
+	parser   []string
 	previous map[string]*folder
 	workers  *errgroup.Group
 
@@ -85,12 +87,12 @@ func (x *index) query(ctx context.Context, lang language, ask func(*query)) erro
 	if err != nil {
 		return err
 	}
-	s := &scan{lang: lang, previous: x.folders, folders: make(map[string]*folder, len(x.folders))}
+	s := &scan{lang: lang, parser: x.parser, previous: x.folders, folders: make(map[string]*folder, len(x.folders))}
 	s.workers, s.ctx = errgroup.WithContext(ctx)
 	s.workers.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	s.workers.Go(func() error { return s.visit(top, ".", ignore.New(false)) })
 	err = s.workers.Wait()
-	lang.parse(s.batch) // also after a failure, since these files already count as read
+	s.parse(lang, s.batch) // also after a failure, since these files already count as read
 	x.folders = s.folders
 	if err == nil {
 		ask(newQuery(root, s))
@@ -217,5 +219,5 @@ func (s *scan) refresh(fd int, e *entry) {
 		full, s.batch, s.batchBytes = s.batch, nil, 0
 	}
 	s.mu.Unlock()
-	s.lang.parse(full)
+	s.parse(s.lang, full)
 }

@@ -65,9 +65,9 @@ type unparsed struct {
 }
 
 // parse fills in the sources of files of one language.
-func (l language) parse(files []unparsed) {
-	if l == script {
-		parseScripts(files)
+func (s *scan) parse(l language, files []unparsed) {
+	if l == script && len(files) > 0 {
+		parseScripts(s.parser, files)
 		return
 	}
 	for _, file := range files {
@@ -108,3 +108,6 @@ func (q *query) resolve(lang language, dir string, ref reference) Import {
 	}
 	return Import{Specifier: ref.specifier, Kind: External}
 }
+
+// Reads reports whether a file is in a language whose imports are analysed.
+func Reads(file string) bool { return languageOf(file) != other }

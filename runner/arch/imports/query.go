@@ -78,22 +78,30 @@ func (q *query) text(file string) (string, error) {
 }
 
 func (q *query) source(file string) *source {
-	lang := languageOf(file)
 	if e := q.folders[path.Dir(file)].find(path.Base(file)); e != nil && !e.ignored && e.lang == q.lang && e.source != nil {
 		return e.source
 	}
-	return remember(q.sources, file, func() *source {
-		read := &source{}
-		if lang == other {
-			return read
+	q.load(languageOf(file), file)
+	return q.sources[file]
+}
+
+// load reads those of the files that are in the language and not yet read, and parses them together.
+func (q *query) load(lang language, files ...string) {
+	var batch []unparsed
+	for _, file := range files {
+		if q.sources[file] != nil || languageOf(file) != lang {
+			continue
+		}
+		if q.sources[file] = new(source); lang == other {
+			continue
 		}
 		if text, err := q.text(file); err != nil {
-			read.problem = err.Error()
+			q.sources[file].problem = err.Error()
 		} else {
-			lang.parse([]unparsed{{file, text, read}})
+			batch = append(batch, unparsed{file, text, q.sources[file]})
 		}
-		return read
-	})
+	}
+	q.parse(lang, batch)
 }
 
 func (q *query) imports(file string) (all []Import) {

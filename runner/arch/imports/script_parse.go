@@ -18,17 +18,14 @@ var typeOnly = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(import|export)[ \t]+type[ \t]*([{*]|[ \t][\w$]+[ \t]+from\b)`)
 })
 
-// parseScripts has esbuild scan the files as one bundle. All of its input comes from the plugin, so it resolves and reads nothing itself.
-func parseScripts(files []unparsed) {
-	if len(files) == 0 {
-		return
-	}
+// scanScripts has esbuild scan the files as one bundle. All of its input comes from the plugin, so it resolves and reads nothing itself.
+func scanScripts(files []scriptText) []parsedScript {
 	// The last import fails, which spares the work of linking.
 	var entry strings.Builder
 	for i := range len(files) + 1 {
 		fmt.Fprintf(&entry, "import \"%d\"\n", i)
 	}
-	parsed := make([]bool, len(files))
+	results, parsed := make([]parsedScript, len(files)), make([]bool, len(files))
 	setup := func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			i, err := strconv.Atoi(args.Importer)
@@ -38,7 +35,7 @@ func parseScripts(files []unparsed) {
 			case args.Path == parsedMark:
 				parsed[i] = true
 			default:
-				files[i].into.references = append(files[i].into.references, scriptReference(args.Path))
+				results[i].Specifiers = append(results[i].Specifiers, args.Path)
 			}
 			return api.OnResolveResult{External: true}, nil
 		})
@@ -60,16 +57,17 @@ func parseScripts(files []unparsed) {
 			causes[at.File] = fmt.Sprintf(": line %d: %.200s", at.Line, failure.Text)
 		}
 	}
-	for i, file := range files {
+	for i := range files {
 		if !parsed[i] {
-			file.into.problem = "it does not parse" + causes[fmt.Sprint("source:", i)]
+			results[i].Problem = "it does not parse" + causes[fmt.Sprint("source:", i)]
 		}
 	}
+	return results
 }
 
-func loadScript(file unparsed) api.OnLoadResult {
-	text, loader := file.text, api.LoaderJSX
-	if ext := path.Ext(file.name); strings.Contains(ext, "ts") {
+func loadScript(file scriptText) api.OnLoadResult {
+	text, loader := file.Text, api.LoaderJSX
+	if ext := path.Ext(file.Name); strings.Contains(ext, "ts") {
 		if loader = api.LoaderTS; ext == ".tsx" {
 			loader = api.LoaderTSX
 		}
@@ -82,7 +80,7 @@ func loadScript(file unparsed) api.OnLoadResult {
 }
 
 func scriptReference(specifier string) reference {
-	ref := reference{specifier: strings.Clone(specifier)}
+	ref := reference{specifier: specifier}
 	if isRelative(specifier) {
 		ref.tail = stem(path.Base(withoutQuery(ref.specifier)))
 	}
