@@ -11,7 +11,7 @@ type Restore struct {
 	ID        int64
 	Token     string // makes recording it twice, after a crash, harmless
 	Workspace string
-	TurnID    int64
+	TurnID    int64 // 0 once its run is deleted
 	Redo      bool
 	Keys      []string `gorm:"serializer:json"` // of the turn's files
 }

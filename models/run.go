@@ -3,6 +3,7 @@ package models
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -187,14 +188,34 @@ func (db *DB) CountRuns() (counts RunCounts, err error) {
 }
 
 // DeleteRun removes a run and all that refers to it, and gives the space back to the file system.
+// It works in short steps, since every recording and every hook waits for the one writer.
 func (db *DB) DeleteRun(id string) error {
+	// From the end, so that what a crash leaves is a recording that stops short, and has no hole.
+	for _, rows := range []string{
+		"search_entries WHERE run_seq = (SELECT seq FROM runs WHERE id = ?) ORDER BY last_line DESC",
+		"line_blocks WHERE run_id = ? ORDER BY last_line DESC",
+		"checkpoints WHERE run_id = ? ORDER BY event_id DESC",
+		"chunks WHERE run_id = ? ORDER BY last_event DESC",
+	} {
+		table, _, _ := strings.Cut(rows, " ")
+		for more := true; more; {
+			result := db.write.Exec("DELETE FROM "+table+" WHERE id IN (SELECT id FROM "+rows+" LIMIT 32)", id)
+			if err := failed("delete the run", result); err != nil {
+				return err
+			}
+			more = result.RowsAffected > 0
+		}
+	}
 	if err := failed("delete the run", db.write.Where("id = ?", id).Delete(&Run{})); err != nil {
 		return err
 	}
 	// The pragma frees one page for each row that is read from it.
-	var pages []int
-	if err := failed("free the run's space", db.write.Raw("PRAGMA incremental_vacuum").Scan(&pages)); err != nil {
-		return err
+	for more := true; more; {
+		var pages []int
+		if err := failed("free the run's space", db.write.Raw("PRAGMA incremental_vacuum(256)").Scan(&pages)); err != nil {
+			return err
+		}
+		more = len(pages) == 256
 	}
 	// The file shrinks only once the log is folded into it.
 	return failed("shrink the database", db.write.Exec("PRAGMA wal_checkpoint(TRUNCATE)"))

@@ -18,3 +18,17 @@ func TestAQuietCommandOverlapsOnlyWhereItCouldBeTheAuthor(t *testing.T) {
 	w.write("../go", "")
 	wantEqual(t, "overlaps once the command has stirred", len(run.awaitTurn(4).Overlaps), 1)
 }
+
+func TestAnUndoOfADeletedRunIsOwnedUpTo(t *testing.T) {
+	w := servedWorld(t)
+	old, run := w.scripted(), w.scripted()
+	turn := old.turn("write a.txt one")
+	old.post("/kill", nil)
+	old.awaitEnd()
+	run.prompt("write b.txt one", "await ../go")
+	run.awaitOpenTurn("added write b.txt")
+	w.decideTurn(turn, "undo", nil)
+	w.ok("DELETE", old.api(""), nil)
+	w.write("../go", "")
+	wantText(t, w.cardText(run.awaitTurn(1)), "Its run has been deleted")
+}

@@ -41,7 +41,13 @@ func (p *parts) onClose(closer func()) { p.closers = append(p.closers, closer) }
 
 // serve is the whole server. It calls ready once commands can find it.
 func serve(settings *config.Config, ready func(config.Server)) error {
-	signalled, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // under nohup: caught and dropped, since runs would inherit ignoring it
+	} else {
+		endings = append(endings, syscall.SIGHUP)
+	}
+	signalled, stopSignals := signal.NotifyContext(context.Background(), endings...)
 	defer stopSignals()
 	p := &parts{settings: settings, shutdown: make(chan bool, 1), failed: make(chan error, 1)}
 	defer func() {

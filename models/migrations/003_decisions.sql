@@ -17,7 +17,7 @@ CREATE TABLE restores (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     token     TEXT NOT NULL UNIQUE,
     workspace TEXT NOT NULL,
-    turn_id   INTEGER NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    turn_id   INTEGER REFERENCES turns (id) ON DELETE SET NULL,
     redo      INTEGER NOT NULL,
     keys      TEXT NOT NULL
 );

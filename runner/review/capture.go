@@ -27,6 +27,7 @@ type capture struct {
 	snapshot mark
 	diff     workspace.Diff
 	restored bool // an undo or redo came between the two, and is left out of diff
+	orphaned bool // but not one whose run has been deleted, which is not known any more
 	moved    bool // HEAD moved between the two
 	began    time.Time
 	err      error
@@ -63,7 +64,12 @@ func (t *tracker) capture(ctx context.Context, root string, from []byte) capture
 	}
 	c.moved, c.restored = start.Head != c.snapshot.Head, start.Restore < c.snapshot.Restore
 	if c.diff, c.err = t.workspace.Diff(t.ctx, t.runID, start.Snapshot, c.snapshot.Snapshot); c.err == nil && c.restored {
-		c.diff.Changes, c.err = t.withoutRestores(root, c.diff.Changes, start.Restore, c.snapshot.Restore)
+		var restores []models.Restore
+		if restores, c.err = t.db.Restores(root, start.Restore, c.snapshot.Restore); c.err == nil {
+			known := slices.DeleteFunc(restores, func(restore models.Restore) bool { return restore.TurnID == 0 })
+			c.orphaned = len(known) < len(restores)
+			c.diff.Changes, c.err = t.withoutRestores(c.diff.Changes, known)
+		}
 	}
 	return c
 }
@@ -83,11 +89,7 @@ func (t *tracker) mark(ctx context.Context, root string) (m mark, err error) {
 }
 
 // withoutRestores takes what people undid and redid out of changes, by starting from the state that they left.
-func (t *tracker) withoutRestores(root string, changes []workspace.Change, after, through int64) ([]workspace.Change, error) {
-	restores, err := t.db.Restores(root, after, through)
-	if err != nil {
-		return nil, err
-	}
+func (t *tracker) withoutRestores(changes []workspace.Change, restores []models.Restore) ([]workspace.Change, error) {
 	var steps [][]workspace.Change
 	for _, restore := range slices.Backward(restores) {
 		turn, err := t.db.Turn(restore.TurnID)

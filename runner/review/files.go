@@ -37,8 +37,12 @@ func (t *tracker) apply(turn *models.Turn, c capture) {
 	if turn.Origin == models.Between {
 		return
 	}
-	if c.restored {
-		t.caveat(turn, "An undo or redo was made while this turn ran. It is not the agent's doing, and is not listed here.")
+	const restored = "An undo or redo was made while this turn ran. It is not the agent's doing, and is not listed here."
+	if c.orphaned {
+		turn.Caveats = slices.DeleteFunc(turn.Caveats, func(text string) bool { return text == restored })
+		t.caveat(turn, "An undo or redo was made while this turn ran. Its run has been deleted, so it may be listed here.")
+	} else if c.restored {
+		t.caveat(turn, restored)
 	}
 	turn.Review, turn.EditedAfterTest = "", false
 	if len(turn.Files) > 0 {
