@@ -2,6 +2,8 @@ package runner
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -66,8 +68,11 @@ func findProgram(name, cwd string, env environment) (string, error) {
 	if err != nil && file != "" {
 		return "", models.Invalid.Errorf("command_not_found", "Cannot run %s: %s names no executable file. Correct or unset it.", name, variable)
 	}
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) || err != nil && !strings.Contains(name, "/") {
 		return "", models.Invalid.Errorf("command_not_found", "Cannot run %s: %v.", name, err)
+	}
+	if err != nil {
+		return "", models.Invalid.Errorf("cannot_run", "Cannot run %s: %v.", name, err)
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(cwd, path)

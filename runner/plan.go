@@ -94,6 +94,9 @@ func (p *planned) setCommand(launch Launch, env environment) (err error) {
 	switch {
 	case !ok && launch.Session != "":
 		return models.Conflict.Errorf("no_session", "The run's command no longer starts an agent, so its session cannot be resumed.")
+	case !ok && launch.Review:
+		return models.Invalid.Errorf("no_review", "Review mode works through an agent's hooks, and this command is no agent that "+
+			"Viewport has hooks for. Start the agent directly, with no shell or wrapper around it, or leave review mode off.")
 	case !ok && launch.Prompt != "":
 		return models.Invalid.Errorf("bad_prompt", "This command starts no session of a known agent, so it cannot be given a first prompt.")
 	case len(launch.Prompt) > maxPromptBytes || strings.ContainsRune(launch.Prompt, 0):

@@ -66,4 +66,5 @@ func TestReviewModeIsRefusedWithoutAnAgent(t *testing.T) {
 	_, stderr, code := w.try("", "run", "--review", "--", "touch", "unasked")
 	wantText(t, stderr, "Review mode works through an agent's hooks")
 	wantEqual(t, "it ran", code == 0 || w.exists("unasked"), false)
+	wantText(t, w.viewport("status"), "0 in all")
 }

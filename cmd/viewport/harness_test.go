@@ -138,7 +138,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 func wantEqual[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
-		t.Errorf("%s: got %.2000v, want %.2000v", what, any(got), any(want))
+		t.Errorf("%s: got %.2000s, want %.2000s", what, fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 

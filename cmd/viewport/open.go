@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -20,7 +22,7 @@ import (
 
 func openCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "open [ID]", Short: "Open Viewport, or one run, in the browser", Args: cobra.MaximumNArgs(1),
+		Use: "open [ID]", Short: "Open Viewport, or one run, in the browser", Args: cobra.MatchAll(cobra.MaximumNArgs(1), noEmptyID),
 		RunE: withClient(func(cmd *cobra.Command, api *client.Client, args []string) error {
 			server, err := ensureServer(cmd.Context(), api.Dir, nil)
 			if err != nil {
@@ -44,6 +46,14 @@ func openCommand() *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+// noEmptyID catches a script's unset variable, which would otherwise name the list of all runs.
+func noEmptyID(_ *cobra.Command, args []string) error {
+	if slices.Contains(args, "") {
+		return errors.New("the run's ID is empty; `viewport list` shows the IDs")
+	}
+	return nil
 }
 
 func runPath(id string) string { return "/runs/" + url.PathEscape(id) }

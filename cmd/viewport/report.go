@@ -30,7 +30,7 @@ func reportCommands() []*cobra.Command {
 }
 
 func exportCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "export ID", Short: "Write a run's evidence bundle", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "export ID", Short: "Write a run's evidence bundle", Args: cobra.MatchAll(cobra.ExactArgs(1), noEmptyID)}
 	output := cmd.Flags().StringP("output", "o", "", "the file to write, or - for standard output (default viewport-ID.zip)")
 	unredacted := cmd.Flags().Bool("no-redact", false, "leave secrets in")
 	cmd.RunE = withClient(func(cmd *cobra.Command, api *client.Client, args []string) error {

@@ -70,9 +70,11 @@ func startRun(cmd *cobra.Command, api *client.Client, request client.Start, deta
 	}
 	var run models.Run
 	err = api.Call(cmd.Context(), http.MethodPost, "/api/runs", request, &run)
-	if client.Refused(err, "command_not_found") {
-		fmt.Fprintln(os.Stderr, "viewport:", err)
-		return exitNotFound
+	for code, status := range map[string]exitStatus{"command_not_found": exitNotFound, "cannot_run": exitCannotRun} {
+		if client.Refused(err, code) {
+			fmt.Fprintln(os.Stderr, "viewport:", err)
+			return status
+		}
 	}
 	if err != nil {
 		return err
@@ -90,7 +92,7 @@ func startRun(cmd *cobra.Command, api *client.Client, request client.Start, deta
 
 func attachCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "attach ID", Short: "Join a run from this terminal; " + attach.DetachKey + " detaches", Args: cobra.ExactArgs(1),
+		Use: "attach ID", Short: "Join a run from this terminal; " + attach.DetachKey + " detaches", Args: cobra.MatchAll(cobra.ExactArgs(1), noEmptyID),
 		RunE: withClient(func(cmd *cobra.Command, api *client.Client, args []string) error {
 			server, err := ensureServer(cmd.Context(), api.Dir, nil)
 			var run models.Run

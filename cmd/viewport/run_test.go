@@ -248,10 +248,16 @@ func TestRunExitsAsAShellWould(t *testing.T) {
 	w := newWorld(t)
 	w.write("garbled", "\x00\x01")
 	w.sh("chmod +x garbled")
-	for want, command := range map[int][]string{127: {"no-such-program"}, 126: {"./garbled"}, 128 + 15: {"sh", "-c", "kill $$"}} {
-		_, stderr, code := w.try("", append([]string{"run", "--"}, command...)...)
+	w.write("suicide", "#!/bin/sh\nkill $$\n")
+	w.sh("chmod +x suicide")
+	for program, want := range map[string]int{
+		"no-such-program": 127, "./missing": 127, "./garbled": 126, "./README.md": 126, "./.git": 126, "./suicide": 128 + 15,
+	} {
+		_, stderr, code := w.try("", "run", "--", program)
 		wantEqual(t, stderr, code, want)
 	}
+	_, stderr, _ := w.try("", "attach", "")
+	wantText(t, stderr, "ID is empty")
 }
 
 func TestRunEndsWhenItsReaderDoes(t *testing.T) {

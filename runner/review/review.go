@@ -83,10 +83,6 @@ func (r *Review) Drain(ctx context.Context) {
 // An agent starts at once, since its first tool call waits for the snapshot. Any other command
 // could change files straight away, so it waits here.
 func (r *Review) Prepare(_ context.Context, run *models.Run) error {
-	if run.Review && run.Agent == "" {
-		return models.Invalid.Errorf("no_review", "Review mode works through an agent's hooks, and this command is no agent that "+
-			"Viewport has hooks for. Start the agent directly, with no shell or wrapper around it, or leave review mode off.")
-	}
 	if err := r.db.SaveTracking(&models.Tracking{RunID: run.ID}); err != nil {
 		return err
 	}
