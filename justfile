@@ -17,11 +17,12 @@ build: generate
 test *flags:
     go test {{ flags }} ./...
 
-# Lint all code, and type-check terminal.js
+# Lint all code, and type-check the JavaScript and Lua
 lint:
     golangci-lint run
     go vet -tags agents ./...
     .ci/web/check.sh
+    .ci/lua/check.sh
 
 # Serve from the checkout's own .viewport/
 dev: generate

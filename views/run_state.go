@@ -22,7 +22,7 @@ func stateOf(run *models.Run) runState {
 		return runState{icon: "exit", label: "Ended", iconTone: "muted"}
 	case !run.Active():
 		state := runState{icon: "exit", label: capitalise(run.Outcome()), iconTone: "muted"}
-		if run.Status == models.Failed || run.Status == models.Lost || run.Status == models.Exited && *run.ExitCode != 0 {
+		if run.Status == models.Failed || run.Status == models.Lost || run.Status == models.Exited && run.ExitCode != nil && *run.ExitCode != 0 {
 			state.tone = "bad"
 		}
 		return state

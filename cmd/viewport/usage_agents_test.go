@@ -59,6 +59,7 @@ func TestRealAgentsUsageEqualsWhatWasServed(t *testing.T) {
 			b.awaitText("#run-usage", fmt.Sprint(w.Model.Served().Main, " model calls"))
 			eval[bool](b, `document.querySelectorAll("#calls .turn").forEach(d => d.open = true), true`)
 			b.awaitText("#calls-of-1 .use", "exit 2")
+			wantText(t, w.ok("GET", run.api("/calls"), nil), "No such file or directory")
 			if per.subagents {
 				b.awaitText(".subagent .use", "ls README.md")
 			}

@@ -149,7 +149,8 @@ export async function Viewport(host) {
 
     /** @type {(input: { sessionID: string, callID: string }, output?: { output?: string, metadata?: any }) => Promise<void>} */
     async "tool.execute.after"({ sessionID, callID }, output) {
-      const { context } = endCall(sessionOf(sessionID), callID, { exit_code: output?.metadata?.exit });
+      const outcome = { exit_code: output?.metadata?.exit, tool_response: output?.output, started_agent_id: output?.metadata?.sessionId };
+      const { context } = endCall(sessionOf(sessionID), callID, outcome);
       if (context && typeof output?.output === "string") output.output += `\n\n${context}`;
     },
   };

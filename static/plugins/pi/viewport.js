@@ -89,7 +89,7 @@ export default function viewport(pi) {
   });
 
   pi.on("tool_result", (event, ctx) => {
-    const outcome = { failed: event.isError, exit_code: event.structuredContent?.exit_code };
+    const outcome = { failed: event.isError, exit_code: event.structuredContent?.exit_code, tool_response: textOf(event) };
     const { context } = hook.tell(report("tool_result", ctx, { ...toolOf(event), ...outcome }));
     return context ? { content: [...event.content, { type: "text", text: context }] } : undefined;
   });
@@ -99,6 +99,11 @@ export default function viewport(pi) {
 function textOnly(message) {
   const { content } = message;
   return { ...message, content: typeof content === "string" ? [{ text: content }] : content.filter((part) => part.type === "text") };
+}
+
+/** @param {{ content: { text?: string }[] }} result */
+function textOf(result) {
+  return result.content.flatMap((part) => part.text ?? []).join("\n");
 }
 
 /**
