@@ -54,7 +54,8 @@ func (s *Server) routes() []route {
 		{get, "/api/turns/:turn", operator, s.showTurn},
 		{get, "/api/turns/:turn/patch", operator, s.turnPatch},
 	}, s.decisionRoutes(), s.diffRoutes(), s.approvalRoutes(), s.steerRoutes(), s.evidenceRoutes(),
-		s.inboxRoutes(), s.phoneRoutes(), s.launcherRoutes(), s.connectRoutes(), s.usageRoutes(), s.ptcRoutes(), s.alertsRoutes(), s.reportRoutes())
+		s.inboxRoutes(), s.phoneRoutes(), s.launcherRoutes(), s.connectRoutes(), s.usageRoutes(), s.ptcRoutes(), s.alertsRoutes(), s.reportRoutes(),
+		s.analysisRoutes())
 }
 
 // Routes lists the table as "METHOD path", for the checks that must cover all of it.

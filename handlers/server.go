@@ -32,6 +32,7 @@ type Options struct {
 	PtcOptions
 	AlertsOptions
 	ReportOptions
+	AnalysisOptions
 
 	Runner  *runner.Runner
 	Review  *review.Review

@@ -103,6 +103,14 @@ func (w *CopyWriter) timeText(at time.Time) []byte {
 	return w.stamp
 }
 
+// Settled reports whether all that follows from an ended run's recording has been stored: its lines, turns and calls.
+func (db *DB) Settled(runID string) (settled bool, err error) {
+	const query = `SELECT screen_done AND t.done IS NOT FALSE AND (NOT hooks_seen OR a.done IS TRUE) FROM runs
+		LEFT JOIN trackings t ON t.run_id = id LEFT JOIN accounts a ON a.run_id = id WHERE id = ?`
+	err = failed("see whether the run has settled", db.read.Raw(query, runID).Scan(&settled))
+	return settled, err
+}
+
 // CopyRows copies a run's turns, files and calls as they stand at one moment.
 func (db *DB) CopyRows(ctx context.Context, runID string, w *CopyWriter) error {
 	return db.read.WithContext(ctx).Transaction(func(tx *gorm.DB) error {

@@ -57,7 +57,7 @@ func serve(settings *config.Config, ready func(config.Server)) error {
 	}()
 	for _, start := range []func() error{
 		p.openFolder, p.startRuns, p.startLauncher, p.startConnect, p.startUsage, p.startPtc, p.startAlerts, p.startRetention,
-		p.startHTTP, p.startPhone,
+		p.startAnalysis, p.startHTTP, p.startPhone,
 	} {
 		if err := start(); err != nil {
 			return err

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	tableLimit     = 128 << 20
-	screenPatience = 3 * time.Second
+	tableLimit = 128 << 20
+	// Lines, turns and calls follow the recording at their own pace, and are given this long to catch up.
+	catchUpPatience, catchUpCheck = 3 * time.Second, 25 * time.Millisecond
 )
 
 // Copy describes the frozen copy of a run.
@@ -46,11 +47,12 @@ func (c *Copy) warn(caveat string) { c.Caveats = append(c.Caveats, caveat) }
 // fill takes the end of the events last, so that every event that another table names is there.
 func (c *Console) fill(ctx context.Context, frozen *held, w *models.CopyWriter) error {
 	id := frozen.run.ID
-	patient, cancel := context.WithTimeout(ctx, screenPatience)
+	patient, cancel := context.WithTimeout(ctx, catchUpPatience)
 	defer cancel()
+	settled := frozen.RunActive || c.awaitSettled(patient, id)
 	text, current := c.runner.Lines(patient, id)
-	if !current {
-		frozen.warn("The newest output had not yet been read into lines. Freeze anew in a moment.")
+	if !settled || !current {
+		frozen.warn("The newest lines, turns or calls had not yet been read from the recording. Freeze anew in a moment.")
 	}
 	lines, err := text.Count()
 	if err != nil {
@@ -77,6 +79,19 @@ func (c *Console) fill(ctx context.Context, frozen *held, w *models.CopyWriter) 
 		}
 	}
 	return copyLines(ctx, text, lines, w)
+}
+
+func (c *Console) awaitSettled(ctx context.Context, id string) bool {
+	for {
+		if settled, err := c.runner.DB.Settled(id); settled || err != nil {
+			return settled
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(catchUpCheck):
+		}
+	}
 }
 
 func copyLines(ctx context.Context, text *record.Text, last int64, w *models.CopyWriter) error {
