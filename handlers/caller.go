@@ -70,6 +70,9 @@ func (g *guard) identify(c *fiber.Ctx) (caller, error) {
 	if id, ok := g.runner.RunOfToken(token); ok {
 		return caller{runID: id}, nil
 	}
+	if g.isReport(c, token) {
+		return caller{runID: reporter}, nil
+	}
 	ticket := inQuery && config.ValidTicket(token, g.runner.Config.Token)
 	if token != "" && !ticket {
 		return caller{}, models.Unauthenticated.Errorf("bad_token", "The token is wrong or has expired. Run `viewport open` for a link that works.")

@@ -16,6 +16,9 @@ import (
 	"viewport/views"
 )
 
+// reporter stands for a PtcRunner run as a caller. It has a run's rights, and is no run's id.
+const reporter = "of PtcRunner"
+
 // isReport reports whether a request is a live report with a token for those. Anywhere else such a token is simply wrong.
 func (g *guard) isReport(c *fiber.Ctx, token string) bool {
 	return c.Method() == fiber.MethodPost && strings.HasPrefix(c.Path(), reportPath) && ptc.MayReport(g.runner, token)

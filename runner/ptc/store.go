@@ -97,8 +97,7 @@ func (p *Projects) store(ctx context.Context, a arrival, root string) error {
 		return err
 	}
 	if a.RunID != nil && *a.RunID != id {
-		// The file had no id when it was last read, or has been replaced by another run's.
-		if err := p.runner.Delete(ctx, *a.RunID); err != nil && !models.NotFound.Is(err) {
+		if err := p.release(ctx, *a.RunID); err != nil && !models.NotFound.Is(err) {
 			return err
 		}
 	}
@@ -126,6 +125,23 @@ func (p *Projects) store(ctx context.Context, a arrival, root string) error {
 	})
 }
 
+// release parts a run from its file, which now holds another run. It goes only if it never had an event.
+func (p *Projects) release(ctx context.Context, id string) error {
+	run, err := p.db.Run(id)
+	if err != nil {
+		return err
+	}
+	if run.LastEvent == 0 {
+		return p.runner.Delete(ctx, id)
+	}
+	trace, err := p.db.Trace(id)
+	if err != nil {
+		return err
+	}
+	trace.Path += " (while it held " + id + ")"
+	return p.db.Tx(func(tx *models.DB) error { return tx.SaveTrace(trace) })
+}
+
 // idFor gives a trace its own run id if that is usable and free, and else one that follows from its path.
 func (p *Projects) idFor(path, claimed string) (id, remark string, err error) {
 	id = cmp.Or(claimed, strings.TrimSuffix(filepath.Base(path), ".jsonl"))
@@ -137,11 +153,11 @@ func (p *Projects) idFor(path, claimed string) (id, remark string, err error) {
 		return id, "", nil
 	}
 	holder, err := p.db.Trace(id)
-	if err != nil && !models.NotFound.Is(err) {
-		return "", "", err
+	if models.NotFound.Is(err) {
+		return spare, "", nil
 	}
 	if err != nil {
-		return spare, "", nil
+		return "", "", err
 	}
 	if _, err := os.Stat(holder.Path); holder.Path == path || errors.Is(err, fs.ErrNotExist) {
 		return id, "", nil
