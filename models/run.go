@@ -119,6 +119,8 @@ func (r *Run) Project() string {
 // Outcome says in a few words where the run stands.
 func (r *Run) Outcome() string {
 	switch {
+	case r.Runner == RunnerPtc:
+		return map[Status]string{Exited: "succeeded", Failed: "failed", Lost: "incomplete trace"}[r.Status]
 	case r.Status == Exited && r.ExitCode != nil:
 		return fmt.Sprint("exited ", *r.ExitCode)
 	case r.Signal != "":

@@ -67,6 +67,9 @@ func (r *Runner) environment(ctx context.Context, launch Launch, id, cwd string)
 	maps.DeleteFunc(env, func(name, value string) bool {
 		return name == "VIEWPORT_TOKEN" || name == EnvReview || name == EnvPiped || value == r.Config.Token
 	})
+	if env["PTC_VIEWER_URL"] == "" {
+		delete(env, "PTC_VIEWER_TOKEN") // only a run that reports has use for it
+	}
 	env["PWD"], env[EnvURL], env[EnvRunID] = cwd, r.URL, id
 	env[EnvRunToken], env[EnvRunDir] = r.runToken(id), r.Config.Dir.Run(id)
 	if launch.Review {

@@ -10,7 +10,7 @@ import (
 const okTrace = "cmd-1s2egc89edmwmzpw9e2n7de163"
 
 // fakePtc stands in for PtcRunner's command. It takes the documented command lines, and answers with captured output.
-const fakePtc = `#!/bin/sh
+const fakePtc = `
 printf '%s\n' "$*" >> "$HOME/ptc-calls"
 case "$*" in
 run\ *)
@@ -64,5 +64,5 @@ func (w *world) awaitRun(id string) testRun {
 func (w *world) installPtc() {
 	samples, err := filepath.Abs("../../runner/ptc/testdata")
 	must(w.t, err)
-	w.program("ptc", strings.NewReplacer("SAMPLES", "'"+samples+"'", "ID", okTrace).Replace(fakePtc))
+	w.program("../bin/ptc", strings.NewReplacer("SAMPLES", "'"+samples+"'", "ID", okTrace).Replace(fakePtc))
 }

@@ -100,13 +100,13 @@ func TestReplNeedsItsSwitchAndSeesOneTrace(t *testing.T) {
 	given := w.read("../ptc-calls")
 	wantText(t, given, "--format jsonl -e (analysis/runs {})\n"+okTrace+".jsonl\n")
 	wantEqual(t, "seeing more", strings.Contains(given, "neighbour") || strings.Contains(given, reportToken), false)
-	w.program("ptc", "#!/bin/sh\nexec yes\n")
+	w.program("../bin/ptc", "exec yes\n")
 	wantRefusal(t, w.call("POST", run.api("/repl"), body), 503, "ptc_stopped")
 }
 
 func TestServeHonoursTheViewerBlock(t *testing.T) {
 	w := newWorld(t, "BROWSER=opener")
-	w.program("opener", "#!/bin/sh\necho \"$1\" > \"$HOME/opening\"; mv \"$HOME/opening\" \"$HOME/opened\"\n")
+	w.program("../bin/opener", "echo \"$1\" > \"$HOME/opening\"; mv \"$HOME/opening\" \"$HOME/opened\"\n")
 	_, stderr, _ := w.try("", "serve", "README.md")
 	wantText(t, stderr, "cannot be used as a PtcRunner project")
 
