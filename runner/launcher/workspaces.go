@@ -22,7 +22,7 @@ const (
 type Workspace struct {
 	Path   string `json:"path"`
 	Name   string `json:"name"`
-	Source string `json:"source"` // recent or root
+	Source string `json:"source"` // recent, added or root
 }
 
 // Workspaces suggests the folders of recent runs, then each root and the folders in it. Their paths hold part, in any letter case.

@@ -64,7 +64,7 @@ func routeOutside(ctx context.Context, adapter agent.Adapter, ev agent.Event) (r
 	served := err == nil
 	id, found := session.RunID(dir)
 	if !found {
-		if !served || !startsRun(ev) && !(to.inReview && reviewed(ev)) {
+		if needed := startsRun(ev) || to.inReview && reviewed(ev); !served || !needed {
 			return to, nil
 		}
 		if id, err = follow(ctx, dir, session); err != nil {
