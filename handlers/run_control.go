@@ -57,7 +57,13 @@ func (s *Server) writeRun(c *fiber.Ctx) error {
 func (s *Server) pressKey(c *fiber.Ctx) error {
 	request, err := bind[struct {
 		Key string `json:"key" form:"key"`
+		// A key from a dialog's card names that dialog, so that it cannot answer the next one.
+		Approval int64  `json:"approval" form:"approval"`
+		Digest   string `json:"digest" form:"digest"`
 	}](c)
+	if err == nil && request.Approval != 0 {
+		err = s.Review.CheckStanding(s.ctx, c.Params("run"), request.Approval, request.Digest)
+	}
 	if err == nil {
 		err = s.Runner.Press(s.ctx, c.Params("run"), request.Key)
 	}

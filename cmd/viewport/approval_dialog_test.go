@@ -34,6 +34,8 @@ func TestApprovalOfADialogIsOneKeyForThatDialog(t *testing.T) {
 	eventually(t, "the next dialog", func() bool { return strings.Contains(run.transcript(), "● Bash(touch second)") })
 	wantEqual(t, "an answer to the dialog that has gone", w.tryRuling(first, "allow").status, 409)
 	second := w.awaitApproval("touch second")
+	staleKey := object{"key": "enter", "approval": first.ID, "digest": first.Digest}
+	wantEqual(t, "a key from the card that has gone", w.call("POST", run.api("/key"), staleKey).status, 409)
 	wantEqual(t, "the second command ran unasked", w.exists("second"), false)
 	w.viewport(w.crash())
 	w.ruleOn(second, "allow")

@@ -46,7 +46,7 @@ func TestBundleRedactsEveryTextFileAndItsPatchesApply(t *testing.T) {
 	run.turn("write config.env PASSWORD="+value, "write "+value+".txt named", "say glued"+value+"on", "say error: "+token)
 	run.turn("edit README.md Shop Store", `shell printf '\000\001' > logo.bin; echo more >> config.env`)
 	pin := run.pin(object{"line": 1, "toLine": 20, "note": "note " + token})
-	w.upload(pin, value+".log", "log "+value)
+	w.upload(pin, value+".log", "\a\blog "+value)
 	w.upload(pin, "shot.png", samplePNG(t))
 	_, files := run.exportBundle()
 	for name, content := range files {

@@ -71,11 +71,17 @@ func (t Tool) Subject() string {
 		paths = append(paths, file.Path)
 	}
 	var in struct {
-		Pattern, Query, URL, Path, FilePath, Description, Prompt, Message string
-
-		File string `json:"file_path"`
+		Pattern     string `json:"pattern"`
+		Query       string `json:"query"`
+		URL         string `json:"url"`
+		Path        string `json:"path"`
+		FilePath    string `json:"filePath"`
+		Description string `json:"description"`
+		Prompt      string `json:"prompt"`
+		Message     string `json:"message"`
+		File        string `json:"file_path"`
 	}
-	_ = json.Unmarshal(t.Input, &in) // a member of another type is skipped
+	DecodeInput(t.Input, &in)
 	subject := cmp.Or(t.Command, strings.Join(paths, ", "), in.Pattern, in.Query, in.URL, in.File, in.FilePath, in.Path, in.Description, in.Prompt, in.Message)
 	if t.Command == "" && t.Cwd != "" {
 		subject = strings.ReplaceAll(subject, t.Cwd+"/", "")

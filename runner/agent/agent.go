@@ -85,6 +85,8 @@ type Traits struct {
 	IgnoresPromptContext bool
 	// IgnoresContinue: nor has Answer.Continue on a Stop.
 	IgnoresContinue bool
+	// EnterMayBreakLine: an Enter that comes before the agent has settled after a paste is a newline.
+	EnterMayBreakLine bool
 	// InterruptKeys stops the turn.
 	InterruptKeys string
 	// ClearDraftKeys empties the input box. Send it only while Observe reports

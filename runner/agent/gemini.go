@@ -16,7 +16,7 @@ func (gemini) Name() string { return "Gemini CLI" }
 func (gemini) Traits() Traits {
 	// Ctrl+C clears too, but a second one soon after quits. Esc is spelled out so
 	// that two of them are not read as Alt+Esc.
-	return Traits{InterruptKeys: keyEscape, ClearDraftKeys: "\x1b[27u\x1b[27u"}
+	return Traits{EnterMayBreakLine: true, InterruptKeys: keyEscape, ClearDraftKeys: "\x1b[27u\x1b[27u"}
 }
 
 func (gemini) isSession(args []string) bool {

@@ -26,7 +26,11 @@ func (gemini) Observe(s Screen) Observation {
 		return Observation{State: Working, Draft: !empty, Interrupted: true}
 	}
 	latest := lastRow(rows[:status+1], func(row string) bool { return atMargin(row) && !strings.HasPrefix(row, "Press Ctrl+O") })
-	return s.atInputBox(working, !empty, latest >= 0 && strings.HasPrefix(rows[latest], "ℹ Request cancelled"))
+	seen := s.atInputBox(working, !empty, latest >= 0 && strings.HasPrefix(rows[latest], "ℹ Request cancelled"))
+	if seen.Draft {
+		seen.BlankEnd = bottom - 1 - lastRow(rows[:bottom], func(row string) bool { return strings.TrimSpace(row) != "" })
+	}
+	return seen
 }
 
 // geminiInputBox returns the rows of the box's edges, or -1. Earlier prompts are

@@ -29,6 +29,8 @@ type Observation struct {
 	State State
 	// Draft reports that the input box already holds text.
 	Draft bool
+	// BlankEnd counts the empty rows that end the draft, for an agent whose Enter may break the line.
+	BlankEnd int
 	// Interrupted reports that the last thing on screen is an interrupt notice.
 	Interrupted bool
 	// Dialog is set when State is Blocked.

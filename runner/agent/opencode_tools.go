@@ -5,14 +5,18 @@ import (
 )
 
 type opencodeInput struct {
-	FilePath, Content, OldString, NewString, PatchText string
-	ReplaceAll                                         bool
+	FilePath   string `json:"filePath"`
+	Content    string `json:"content"`
+	OldString  string `json:"oldString"`
+	NewString  string `json:"newString"`
+	PatchText  string `json:"patchText"`
+	ReplaceAll bool   `json:"replaceAll"`
 }
 
 // inCommonForm spells a write or an edit as Claude Code does, and a patch as Codex does.
 func inCommonForm(tool Tool) Tool {
 	var in opencodeInput
-	_ = json.Unmarshal(tool.Input, &in) // a malformed call still has to be reported
+	DecodeInput(tool.Input, &in)
 	return tool.as(toolInput{
 		FilePath: in.FilePath, Content: in.Content, OldString: in.OldString, NewString: in.NewString,
 		ReplaceAll: in.ReplaceAll, Command: in.PatchText,

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	exactjson "sigs.k8s.io/json"
 )
 
 // payload is the part of a hook's input that the agents have in common.
@@ -97,11 +99,15 @@ type toolInput struct {
 	} `json:"questions"`
 }
 
-// input skips members of another type: the model wrote them, and a malformed
-// call still has to be reported.
-func (t Tool) input() toolInput {
-	var in toolInput
-	_ = json.Unmarshal(t.Input, &in)
+// DecodeInput reads a tool's input as its agent will: names count only in their exact letter case,
+// or a model could show one command as "Command" and run another as "command".
+// It skips members of another type, since a malformed call still has to be reported.
+func DecodeInput(input json.RawMessage, into any) {
+	_ = exactjson.UnmarshalCaseSensitivePreserveInts(input, into)
+}
+
+func (t Tool) input() (in toolInput) {
+	DecodeInput(t.Input, &in)
 	return in
 }
 

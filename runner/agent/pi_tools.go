@@ -14,8 +14,10 @@ import (
 const byteOrderMark = "\ufeff"
 
 type piInput struct {
-	Path, Content, Command string
-	Edits                  []piEdit
+	Path    string   `json:"path"`
+	Content string   `json:"content"`
+	Command string   `json:"command"`
+	Edits   []piEdit `json:"edits"`
 }
 
 type piEdit struct {
@@ -24,7 +26,7 @@ type piEdit struct {
 }
 
 func piInputOf(tool Tool) (in piInput) {
-	_ = json.Unmarshal(tool.Input, &in) // a malformed call still has to be reported
+	DecodeInput(tool.Input, &in)
 	return in
 }
 

@@ -114,6 +114,9 @@ func pathsIn(line []byte) iter.Seq[[]byte] {
 				start--
 			}
 			word := bytes.TrimRight(line[start:end], ".")
+			if host, _, _ := bytes.Cut(word, []byte("/")); bytes.LastIndexByte(host, '@') > 0 {
+				continue // the end of a URL's password with its host, which redaction could no longer recognise
+			}
 			dot = bytes.LastIndexByte(word, '.')
 			extension := word[dot+1:]
 			if dot < 1 || len(word) > maxSignalText || len(extension) > 8 || extension[0] < 'a' || bytes.ContainsAny(extension, "/@") ||

@@ -85,7 +85,8 @@ func TestManyErrorsKeepTheFirstAndTheLast(t *testing.T) {
 }
 
 func TestFilePaths(t *testing.T) {
-	scan := scanned("Write(greet.py) at src/app.ts:12:3, e.g. v1.2.3 or res.json()...\nhttps://example.com/a.html src/app.ts and /etc/app.conf.")
+	scan := scanned("Write(greet.py) at src/app.ts:12:3, e.g. v1.2.3 or res.json()...\nhttps://example.com/a.html src/app.ts and /etc/app.conf.\n" +
+		"origin https://bob:S3cretPass@git.example.com/org/repo.git")
 	if diff := cmp.Diff([]string{"1 greet.py", "1 src/app.ts", "2 /etc/app.conf"}, listed(scan.Files)); diff != "" {
 		t.Error(diff)
 	}

@@ -2,6 +2,7 @@ package pins
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -98,6 +99,9 @@ func receive(to string, content io.Reader, artifact *models.Artifact) error {
 		return err
 	}
 	artifact.Type = http.DetectContentType(start)
+	if artifact.Type == "application/octet-stream" && !bytes.Contains(start, []byte{0}) {
+		artifact.Type = "text/plain; charset=utf-8" // a terminal's log has control characters, and must still be redacted
+	}
 	if artifact.Size, err = io.Copy(io.MultiWriter(file, hash), source); err != nil {
 		return err
 	}

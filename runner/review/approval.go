@@ -122,6 +122,17 @@ func (t *tracker) rule(id int64, ruling Ruling, device models.Device, undelivere
 	return nil
 }
 
+// CheckStanding fails unless an approval's dialog is still the one on screen.
+func (r *Review) CheckStanding(ctx context.Context, runID string, id int64, digest string) error {
+	return r.onTracker(ctx, runID, func(t *tracker) error {
+		a, err := t.standingAsk(id)
+		if err == nil && a.Digest != digest {
+			return errStaleApproval("The agent's dialog has changed")
+		}
+		return err
+	})
+}
+
 // standingAsk gives a pending approval, after a fresh look at whether the agent still waits for it.
 func (t *tracker) standingAsk(id int64) (*ask, error) {
 	at := slices.IndexFunc(t.asks.pending, func(a *ask) bool { return a.ID == id })

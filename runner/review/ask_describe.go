@@ -109,8 +109,10 @@ func (t *tracker) effect(tool agent.Tool) string {
 func shellEffect(command string) string { return "$ " + command }
 
 func commandOf(input json.RawMessage) string {
-	var members struct{ Command string }
-	_ = json.Unmarshal(input, &members) // an input with no command gives none
+	var members struct {
+		Command string `json:"command"`
+	}
+	agent.DecodeInput(input, &members)
 	return members.Command
 }
 

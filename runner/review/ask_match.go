@@ -59,6 +59,11 @@ func bestMatch[T any](dialog *agent.Dialog, requests []T, toolOf func(T) *agent.
 			tied = tied || !bytes.Equal(toolOf(request).Input, toolOf(requests[best]).Input)
 		}
 	}
+	// A dialog may quote a longer command than its own, in the reason that the model gave.
+	tied = tied || best >= 0 && slices.ContainsFunc(requests, func(other T) bool {
+		tool := toolOf(other)
+		return tool.Kind == agent.Shell && likeness(dialog, tool) > 0 && !strings.Contains(squash(toolOf(requests[best]).Command), squash(tool.Command))
+	})
 	if tied {
 		return -1
 	}

@@ -23,6 +23,7 @@ func TestDialogIsMatchedOnlyToItsOwnCall(t *testing.T) {
 	}{
 		"wrapped":                {"Run?\n$ touch a; ec\n│ ho b", []*agent.Tool{shell("touch b"), shell("touch a; echo b")}, 1},
 		"one inside the other":   {"$ touch a; rm b", []*agent.Tool{shell("touch a"), shell("touch a; rm b")}, 1},
+		"one quoting the other":  {"Reason: like ls -la src\n$ rm b", []*agent.Tool{shell("ls -la src"), shell("rm b")}, -1},
 		"another command":        {"$ rm b", []*agent.Tool{shell("touch a")}, -1},
 		"only its start shown":   {"$ touch x\n" + tall[:70] + "[… 67 lines]", []*agent.Tool{shell("touch x\n" + tall)}, 0},
 		"two with the same end":  {"55 hidden\n" + tall[:70], []*agent.Tool{shell("touch x\n" + tall), shell("rm x\n" + tall)}, -1},

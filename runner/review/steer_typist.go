@@ -111,10 +111,32 @@ func (y typist) enter(steer models.Steer) error {
 	if steer.Mode == models.SteerPaste {
 		return nil
 	}
-	if _, err := y.await(func(s sight) bool { return s.drafting() || s.endsAtCursor(steer.Text) }); err != nil {
-		return err
+	return y.pressEnter(steer.Text, enter.Data)
+}
+
+// pressEnter submits the draft. It presses again only when the screen proves that the key became a newline,
+// since a timed retry could send the prompt twice.
+func (y typist) pressEnter(text string, key []byte) error {
+	for range 3 {
+		before, err := y.await(func(s sight) bool { return s.drafting() || s.endsAtCursor(text) })
+		if err == nil {
+			err = y.keyboard.Write(y.ctx, key)
+		}
+		if err != nil || !y.tracker.adapter.Traits().EnterMayBreakLine || !y.brokeLine(before) {
+			return err
+		}
+		time.Sleep(2 * echoTime)
 	}
-	return y.keyboard.Write(y.ctx, enter.Data)
+	return nil
+}
+
+func (y typist) brokeLine(before sight) bool {
+	for deadline := time.Now().Add(screenPatience); time.Now().Before(deadline); time.Sleep(screenPoll) {
+		if seen, err := y.look(); err != nil || !seen.Draft || seen.BlankEnd > before.BlankEnd {
+			return err == nil && seen.Draft
+		}
+	}
+	return false
 }
 
 // interrupt stops the turn, and leaves the agent at an empty input box.
