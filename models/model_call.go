@@ -43,9 +43,11 @@ type ModelCall struct {
 	Alias    Optional       `json:"alias"` // the name under which the model was configured
 	State    ModelCallState `json:"state"`
 	Figures
-	At         time.Time `json:"at"`
-	Day        string    `json:"-"` // of At, in the server's time zone; set when the call is stored
-	DurationMS *int64    `json:"durationMs"`
+	// CacheInInput says that the source does not tell cached tokens apart, so Input may include them.
+	CacheInInput bool      `json:"-"`
+	At           time.Time `json:"at"`
+	Day          string    `json:"-"` // of At, in the server's time zone; set when the call is stored
+	DurationMS   *int64    `json:"durationMs"`
 }
 
 // Tally is the sum of calls that share a model and a state, and of which the same figures are known.
@@ -55,6 +57,7 @@ type Tally struct {
 	State ModelCallState `json:"-"`
 	Calls int64          `json:"-"`
 	Figures
+	CacheInInput bool `json:"-"`
 }
 
 // SaveModelCalls stores calls. A later report of a call replaces the earlier one, unless it is from an earlier stage of the call.

@@ -8,7 +8,7 @@ import (
 
 const (
 	sums = "model, state, sum(input) AS input, sum(output) AS output, sum(cache_read) AS cache_read, " +
-		"sum(cache_write) AS cache_write, sum(cost) AS cost"
+		"sum(cache_write) AS cache_write, sum(cost) AS cost, shape & 32 > 0 AS cache_in_input"
 	alike = "model, state, shape"
 )
 

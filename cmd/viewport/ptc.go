@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"viewport/models"
 	"viewport/runner/client"
 	"viewport/runner/config"
 	"viewport/runner/ptc"
@@ -25,13 +23,6 @@ func (p *parts) startPtc() error {
 	p.settings.ReportToken = token
 	p.Ptc = ptc.New(p.Runner)
 	p.onClose(p.Ptc.Close)
-	prepare := p.Runner.Prepare
-	p.Runner.Prepare = func(ctx context.Context, run *models.Run) error {
-		if ptc.Executes(run) {
-			return p.Search.Prepare(run)
-		}
-		return prepare(ctx, run)
-	}
 	return os.Unsetenv(ptc.EnvToken) // or whatever the server starts would inherit it
 }
 

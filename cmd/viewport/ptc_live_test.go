@@ -77,7 +77,9 @@ func TestLaunchingThroughPtc(t *testing.T) {
 	w.awaitRun(okTrace)
 	wantEqual(t, "the way to the trace", w.page("/ptc").Find("#ptc-live a").AttrOr("href", ""), "/runs/"+okTrace)
 	wantNoPrivateData(t, workflow)
-	wantEqual(t, "the turns that hold its files", len(workflow.turns().Turns), 0)
+	if files := filesOf(workflow.awaitTurn(1)); strings.Contains(files, "inspection") || !strings.Contains(files, okTrace) {
+		t.Errorf("its card has %s", files)
+	}
 	eventually(t, "the input file to go", func() bool {
 		left, _ := filepath.Glob(w.path("app/viewport-input-*"))
 		return len(left) == 0

@@ -67,9 +67,11 @@ CREATE TABLE model_calls (
     at          DATETIME NOT NULL,
     day         TEXT NOT NULL,
     duration_ms INTEGER,
+    cache_in_input INTEGER NOT NULL,
     -- Which figures are unknown. Calls are summed only with their like, so that an unknown never passes for zero.
     shape       INTEGER GENERATED ALWAYS AS
-        ((input IS NULL) + 2 * (output IS NULL) + 4 * (cache_read IS NULL) + 8 * (cache_write IS NULL) + 16 * (cost IS NULL)),
+        ((input IS NULL) + 2 * (output IS NULL) + 4 * (cache_read IS NULL) + 8 * (cache_write IS NULL) + 16 * (cost IS NULL)
+            + 32 * cache_in_input),
     UNIQUE (run_id, key),
     UNIQUE (scope, key)
 );

@@ -26,7 +26,7 @@ func TestProjectFilesThatAreRefused(t *testing.T) {
 		`{"name":"shop"}`:                                      `"kind": "ptc-project"`,
 		``:                                                     `application.path`,
 		`{"kind":"ptc-project","version":2}`:                   `"version": 1`,
-		start + `,"viewer":{"secret":true}}`:                   `unknown field "secret"`,
+		start + `,"viewer":{"secret":true}}`:                   `the key "secret" is unknown`,
 		start + `,"viewer":{"port":70000}}`:                    "viewer.port",
 		start + `,"viewer":{"private":"yes"}}`:                 "cannot be a string",
 		start + `,"artifacts":{"root":"../x"}}`:                "artifacts.root",

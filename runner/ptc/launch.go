@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"viewport/models"
 	"viewport/runner"
 	"viewport/runner/feed"
@@ -34,13 +32,6 @@ type Launch struct {
 	Project             string          // may be left out if there is only one
 	Input               json.RawMessage // in place of the manifest's own
 	Mission, Expression string
-}
-
-// Executes reports whether a run's command is ptc run or ptc repl.
-// Its workspace must not be snapshotted, since it writes private inspection files there.
-func Executes(run *models.Run) bool {
-	words, _ := shell.Fields(run.Command, func(string) string { return "" }) // anything else has no words
-	return len(words) > 1 && filepath.Base(words[0]) == "ptc" && (words[1] == "run" || words[1] == "repl")
 }
 
 // Program finds the ptc command.

@@ -131,6 +131,7 @@ func (l *ledger) startModel(e event, c call, turn int, again bool) {
 	l.called[c.install], l.open[c.ID] = true, openCall{c.route, len(l.calls)}
 	l.calls = append(l.calls, models.ModelCall{
 		Key: key, Turn: turn, Model: models.Optional(l.attested[c.install]), Alias: brief(c.Alias), State: models.ModelStarted, At: e.at,
+		CacheInInput: true,
 	})
 }
 

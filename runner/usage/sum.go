@@ -28,6 +28,8 @@ type Sum struct {
 	Unended    int64 `json:"unendedCalls"`
 	Failed     int64 `json:"failedCalls"`
 	Unmeasured int64 `json:"unmeasuredCalls"` // they ended well, and gave no count of tokens
+
+	inInput int64 // cached tokens that Input may include already
 }
 
 // ModelSum is what the calls of one model used.
@@ -36,12 +38,20 @@ type ModelSum struct {
 	Sum
 }
 
-// Tokens adds up the counts that are known.
+// Tokens adds up the counts that are known, none of them twice.
 func (s Sum) Tokens() (tokens int64) {
 	for _, count := range []*int64{s.Input, s.Output, s.CacheRead, s.CacheWrite} {
 		tokens += *cmp.Or(count, new(int64))
 	}
-	return tokens
+	return tokens - s.inInput
+}
+
+// cachedInInput gives the cached tokens that a tally's input may include.
+func cachedInInput(t models.Tally) int64 {
+	if !t.CacheInInput {
+		return 0
+	}
+	return *cmp.Or(t.CacheRead, new(int64)) + *cmp.Or(t.CacheWrite, new(int64))
 }
 
 // pricing gives calls their cost.
@@ -54,6 +64,7 @@ func (p pricing) add(s *Sum, t models.Tally) {
 	s.Calls += t.Calls
 	s.Input, s.Output = plus(s.Input, t.Input), plus(s.Output, t.Output)
 	s.CacheRead, s.CacheWrite = plus(s.CacheRead, t.CacheRead), plus(s.CacheWrite, t.CacheWrite)
+	s.inInput += cachedInInput(t)
 	measured := t.Input != nil && t.Output != nil
 	switch {
 	case t.State == models.ModelStarted:
@@ -82,7 +93,7 @@ func (p pricing) cost(t models.Tally) (*float64, models.Optional) {
 		return t.Cost, FromAgent
 	}
 	price, listed := p.prices[string(t.Model)]
-	if !listed || t.Model == "" || t.Input == nil || t.Output == nil {
+	if !listed || t.Model == "" || t.Input == nil || t.Output == nil || cachedInInput(t) > 0 {
 		return nil, ""
 	}
 	var cost float64

@@ -60,9 +60,14 @@ func (s *scan) list(fd int, path string, previous *folder, sc *scope) (*listing,
 		if s.ctx.Err() != nil {
 			return nil, s.ctx.Err()
 		}
-		judged.names[i].ignored = sc.rules.Excludes(prefix+n.name, n.isDir)
+		judged.names[i].ignored = sc.rules.Excludes(prefix+n.name, n.isDir) || isPrivateInspection(n.name)
 	}
 	return &judged, nil
+}
+
+// isPrivateInspection knows PtcRunner's private records, which Viewport must never store.
+func isPrivateInspection(name string) bool {
+	return strings.HasSuffix(name, ".inspection.jsonl") || strings.HasSuffix(name, ".ptcins")
 }
 
 func (s *scan) readNames(l *listing, path string, sh *share) error {
