@@ -32,6 +32,10 @@ func PhoneRoutes() []string {
 		"GET /runs/:run/diff", "GET /runs/:run/diff/files", "GET /runs/:run/diff/files/:file", "GET /runs/:run/diff/files/:file/image",
 		"GET /api/runs/:run/diff", "GET /api/runs/:run/patch",
 
+		// Imports and architecture
+		"GET /turns/:turn/files/:file/imports", "GET /turns/:turn/covered/:file/imports", "GET /runs/:run/diff/files/:file/imports",
+		"GET /runs/:run/architecture", "GET /api/architecture",
+
 		// Evidence
 		"GET /runs/:run/evidence", "GET /runs/:run/pins", "GET /pins/:pin", "GET /api/runs/:run/pins", "POST /api/runs/:run/pins",
 		"PUT /api/pins/:pin", "DELETE /api/pins/:pin", "POST /api/pins/:pin/artifacts",

@@ -38,7 +38,7 @@ func importsSection(file DiffFile) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if file.Change != "deleted" && imports.Reads(file.Path) && !ForPhone(ctx) {
+		if file.Change != "deleted" && imports.Reads(file.Path) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<details class=\"imports\"><summary class=\"row small muted\">Imports and importers</summary><div hx-get=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

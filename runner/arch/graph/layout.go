@@ -102,7 +102,7 @@ func (l *layout) addRoutes(arrows []arrow) {
 		for row := top.row + 1; row < bottom.row; row++ {
 			point := &cell{w: 6}
 			if labelled && a.label != "" && row == top.row+1 {
-				point.lines = wrap(a.label, 22, 3)
+				point.lines = wrap(a.label, 15, 5)
 				point.w, point.h = widthOf(smallFont, point.lines...), float64(len(point.lines))*smallLine+4
 			}
 			l.put(point, row)

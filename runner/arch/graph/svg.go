@@ -13,10 +13,11 @@ const MaxNodes, MaxEdges = 60, 200
 const (
 	labelFont, labelLine = 13.0, 17.0
 	smallFont, smallLine = 11.0, 14.0
+	smallestScale        = 0.75 // a narrower page scrolls the drawing
 	headLength           = 8.0
 )
 
-// SVG draws the graph as one element, fit for a page or a file. It has no script, style, link or id, and takes the text's colour.
+// SVG draws the graph as one element, fit for a page or a file. It has no script, link or id, and takes the text's colour.
 // The labels of edges are drawn while there are few of them, and are always tooltips.
 func (g Graph) SVG() string {
 	nodes := g.Nodes[:min(len(g.Nodes), MaxNodes)]
@@ -34,10 +35,10 @@ func (g Graph) SVG() string {
 
 	var out strings.Builder
 	for _, r := range l.routes {
-		for i, a := range r.arrows {
+		for _, a := range r.arrows {
 			title := strings.TrimSuffix(nodes[a.from].Label+" → "+nodes[a.to].Label+": "+a.label, ": ")
 			fmt.Fprintf(&out, `<g class="edge"><title>%s</title>`, escape(title))
-			r.draw(&out, float64(2*i+1-len(r.arrows))*4, boxes[a.from] == r.cells[0])
+			r.draw(&out, boxes[a.from] == r.cells[0])
 			out.WriteString("</g>")
 		}
 	}
@@ -51,8 +52,8 @@ func (g Graph) SVG() string {
 		l.height += smallLine + margin
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="graph" role="img" aria-label="%s" width="%.0[2]f" height="%.0[3]f" `+
-		`viewBox="0 0 %.0[2]f %.0[3]f" font-family="system-ui, sans-serif" text-anchor="middle" fill="currentColor">%[4]s</svg>`,
-		escape(g.Title), l.width, l.height, out.String())
+		`viewBox="0 0 %.0[2]f %.0[3]f" style="min-width:%.0[5]fpx" font-family="system-ui, sans-serif" text-anchor="middle" fill="currentColor">%[4]s</svg>`,
+		escape(g.Title), l.width, l.height, out.String(), l.width*smallestScale)
 }
 
 func escape(text string) string { return html.EscapeString(oneLine(text)) }
@@ -79,22 +80,27 @@ func drawLines(out *strings.Builder, class string, font, height, x, top float64,
 	}
 }
 
-// draw writes one of a route's arrows, moved sideways by shift. The line breaks off around its label.
-func (r *route) draw(out *strings.Builder, shift float64, down bool) {
+// draw writes one of a route's arrows. The line breaks off around its label.
+func (r *route) draw(out *strings.Builder, down bool) {
 	last := len(r.cells) - 1
 	top, bottom := r.cells[0], r.cells[last]
-	x, y := top.port(top.below, r.cells[1])+shift, top.y+top.h/2
-	endX, endY := bottom.port(bottom.above, r.cells[last-1])+shift, bottom.y-bottom.h/2
+	x, y := top.port(top.below, r.cells[1]), top.y+top.h/2
+	endX, endY := bottom.port(bottom.above, r.cells[last-1]), bottom.y-bottom.h/2
 	tipX, tipY, back := x, y, headLength
 	if down {
 		tipX, tipY, back = endX, endY, -headLength
+	}
+	both := len(r.arrows) == 2
+	if down || both {
 		endY -= headLength
-	} else {
+	}
+	if !down || both {
 		y += headLength
 	}
 	fmt.Fprintf(out, `<path fill="none" stroke="currentColor" d="M%.1f %.1f`, x, y)
-	for _, c := range append(slices.Clone(r.cells[1:last]), &cell{x: endX - shift, y: endY}) {
-		toX, toY := c.x+shift, c.y-c.h/2
+	passed := slices.DeleteFunc(slices.Clone(r.cells[1:last]), func(c *cell) bool { return c.h == 0 }) // an empty row needs no bend
+	for _, c := range append(passed, &cell{x: endX, y: endY}) {
+		toX, toY := c.x, c.y-c.h/2
 		fmt.Fprintf(out, "C%.1f %.1f %.1f %.1[2]f %.1[3]f %.1[4]f", x, (y+toY)/2, toX, toY)
 		if c.lines != nil {
 			text := float64(len(c.lines))*smallLine + 4
