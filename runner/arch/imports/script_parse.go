@@ -28,13 +28,13 @@ func scanScripts(files []scriptText) []parsedScript {
 	results, parsed := make([]parsedScript, len(files)), make([]bool, len(files))
 	setup := func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
-			i, err := strconv.Atoi(args.Importer)
-			switch {
-			case err != nil:
+			if args.Namespace != "source" {
 				return api.OnResolveResult{Path: args.Path, Namespace: "source"}, nil
-			case args.Path == parsedMark:
+			}
+			i, _ := strconv.Atoi(args.Importer) // it was loaded by its number
+			if args.Path == parsedMark {
 				parsed[i] = true
-			default:
+			} else {
 				results[i].Specifiers = append(results[i].Specifiers, args.Path)
 			}
 			return api.OnResolveResult{External: true}, nil
