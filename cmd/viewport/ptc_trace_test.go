@@ -62,6 +62,9 @@ func TestTraceAccountingEqualsItsEnvelope(t *testing.T) {
 		newestFirst = append([]string{run.id}, newestFirst...)
 		wantEqual(t, name+": the status", run.get().Status, map[string]models.Status{"ok": models.Exited, "error": models.Failed}[envelope.Status])
 		got := run.statement()
+		if name == "ok" { // two calls of 1,000 in, 200 of them cached, and 50 out
+			wantText(t, w.ok("GET", "/runs/"+run.id+"/calls", nil), "2,100 tokens")
+		}
 		wantEqual(t, name+": being unavailable", got.State == usage.Unavailable, want.State == "unavailable")
 		var byAlias, byModel []envelopeRow
 		if got.Total != nil {
