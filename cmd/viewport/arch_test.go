@@ -30,6 +30,7 @@ func shopRun(t *testing.T, env ...string) testRun {
 
 func TestImportsAreAnsweredOnlyInsideAWorkspace(t *testing.T) {
 	run := shopRun(t)
+	run.write("deep.js", strings.Repeat("!", 1<<20)+"a") // would end the server, if it were parsed there
 	for _, query := range []string{"run=" + run.id + "&file=web/cart.ts", "file=" + url.QueryEscape(run.path("web/cart.ts"))} {
 		file := decode[structure.File](t, run.ok("GET", "/arch?"+query, nil))
 		wantEqual(t, query, fmt.Sprint(file.Layer, file.Forward, file.Reverse, len(file.Chain)), "frontend[lib/price.ts] [lib/tax.ts web/main.ts] 3")
@@ -66,6 +67,15 @@ func TestImportsAndArchitectureInThePage(t *testing.T) {
 	b.awaitText(".imports .reverse", "web/main.ts")
 	b.awaitText(".imports .chain", "lib/tax.ts")
 	b.shoot("imports")
+	b.click(".tab:has([value=architecture])")
+	b.awaitText("#architecture .marked", "1 changed")
+	b.shoot("architecture-tab")
+	b.click(".tab:has([value=changes])")
+	b.awaitGone(".graph")
+	run.turn(`edit lib/price.ts export ' export'`)
+	b.click(".tab:has([value=architecture])")
+	b.awaitText("#architecture .marked", "Prices")
+	run.turn(`edit lib/price.ts ' export' export`)
 
 	b.visit(run.server().URL() + "/runs/" + run.id + "/architecture")
 	b.awaitText(".graph .marked", "1 changed")

@@ -39,7 +39,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(), runCommand(), attachCommand(), listCommand(), statusCommand(), openCommand(), tokenCommand(),
 		stopCommand(), restartCommand(), versionCommand(), hookCommand(), holdCommand(), scriptedAgentCommand(),
-		demoCommand(), setupCommand(), analysisCommand(),
+		demoCommand(), setupCommand(), parseScriptsCommand(), analysisCommand(),
 	)
 	root.AddCommand(slices.Concat(phoneCommands(), launcherCommands(), connectCommands(), reportCommands(), ptcCommands())...)
 	addCompletions(root)
