@@ -5,6 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"viewport/runner/feed"
+	"viewport/views"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -96,4 +102,14 @@ func (s *Server) streamTurns(c *fiber.Ctx) error {
 			return err
 		})
 	})
+}
+
+func (s *Server) connectRegions(query url.Values) []region {
+	if query.Get("page") != "settings" {
+		return nil
+	}
+	return []region{{id: "workspaces", on: []feed.Topic{{Kind: diffviewer.Changed}}, view: func() (templ.Component, error) {
+		state, err := s.DiffViewer.State()
+		return views.WorkspaceSettings(state), err
+	}}}
 }

@@ -13,15 +13,6 @@ import (
 	"viewport/views"
 )
 
-func (s *Server) inboxRoutes() []route {
-	return []route{
-		{get, "/inbox", operator, s.inboxPage},
-		{get, "/api/inbox", operator, s.showInbox},
-		{post, "/api/runs/:run/approve", operator, s.onBatch(s.Review.ApproveBatch)},
-		{post, "/api/runs/:run/reject", operator, s.onBatch(s.Review.RejectBatch)},
-	}
-}
-
 // inboxRegions are the counts in every page's navigation, and the inbox itself on its own page.
 func (s *Server) inboxRegions(query url.Values) []region {
 	changed := []feed.Topic{{Kind: feed.Run}, {Kind: feed.Turn}, {Kind: review.ApprovalsChanged}}

@@ -2,6 +2,11 @@ package handlers
 
 import (
 	"context"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"viewport/runner/feed"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -124,4 +129,17 @@ func respondAndClose[T any](c *fiber.Ctx, status int, result T) error {
 		return render(c, views.CloseDialog())
 	}
 	return respond(c, status, result)
+}
+
+// launcherRegions tick, so that an edit of a file by hand shows too.
+func (s *Server) launcherRegions(query url.Values) []region {
+	if query.Get("page") != "settings" {
+		return nil
+	}
+	return []region{{id: "presets", on: []feed.Topic{{Kind: launcher.PresetsChanged}}, ticks: true, view: func() (templ.Component, error) {
+		presets, problem := s.Launcher.Presets.List()
+		return views.PresetSettings(s.Launcher.Presets.Path, presets, problem), nil
+	}}, {id: "general", on: []feed.Topic{{Kind: launcher.GeneralChanged}}, ticks: true, view: func() (templ.Component, error) {
+		return views.GeneralSettings(s.Launcher.General()), nil
+	}}}
 }

@@ -46,7 +46,8 @@ func (s *Server) regions(query url.Values) []region {
 	if run != "" {
 		regions = slices.Concat(regions, s.runRegions(run, query), s.changeRegions(run, query), s.approvalRegions(run), s.steerRegions(run))
 	}
-	return slices.Concat(regions, s.inboxRegions(query), s.phoneRegions(query), s.launcherRegions(query), s.connectRegions(query), s.usageRegions(query), s.ptcRegions(query), s.alertsRegions(query), s.reportRegions(query))
+	return slices.Concat(regions, s.inboxRegions(query), s.phoneRegions(query), s.launcherRegions(query), s.connectRegions(query),
+		s.usageRegions(query), s.ptcRegions(query), s.alertRegions(query), s.reportRegions(query))
 }
 
 // livePage is a tab's one stream. Fragments are unnamed messages, and the terminal's are named.

@@ -5,6 +5,9 @@ import (
 	"io"
 	"net/url"
 
+	"viewport/runner/feed"
+	"viewport/runner/retention"
+
 	"github.com/gofiber/fiber/v2"
 
 	"viewport/models"
@@ -86,4 +89,11 @@ func (s *Server) summaryPage(c *fiber.Ctx) (err error) {
 		return err
 	}
 	return render(c, views.SummaryPage(shell, shown))
+}
+
+func (s *Server) reportRegions(query url.Values) []region {
+	if query.Get("page") != "settings" {
+		return nil
+	}
+	return []region{{id: "retention", on: []feed.Topic{{Kind: retention.Changed}}, view: s.retentionSection}}
 }

@@ -15,29 +15,44 @@ import (
 	"github.com/gofiber/fiber/v2/middleware/recover"
 
 	"viewport/runner"
+	"viewport/runner/alert"
+	"viewport/runner/analysis"
+	"viewport/runner/arch/imports"
 	"viewport/runner/client"
+	"viewport/runner/diffviewer"
+	"viewport/runner/gate"
+	"viewport/runner/launcher"
 	"viewport/runner/phone"
 	"viewport/runner/pins"
+	"viewport/runner/ptc"
+	"viewport/runner/report"
+	"viewport/runner/retention"
 	"viewport/runner/review"
 	"viewport/runner/search"
+	"viewport/runner/structure"
+	"viewport/runner/usage"
 )
 
 const closePatience = 2 * time.Second
 
 // Options are what the handlers depend on.
 type Options struct {
-	LauncherOptions
-	ConnectOptions
-	UsageOptions
-	PtcOptions
-	AlertsOptions
-	ReportOptions
-	AnalysisOptions
+	Runner     *runner.Runner
+	Review     *review.Review
+	Pins       *pins.Pins
+	Search     *search.Index
+	Gate       *gate.Gate
+	Alerts     *alert.Alerts
+	Reports    *report.Reports
+	Retention  *retention.Keeper
+	Launcher   *launcher.Launcher
+	DiffViewer *diffviewer.Protocol
+	Usage      *usage.Usage
+	Ptc        *ptc.Projects
+	Analysis   *analysis.Console
+	Imports    *imports.Analyzer
+	Structure  *structure.Structure
 
-	Runner  *runner.Runner
-	Review  *review.Review
-	Pins    *pins.Pins
-	Search  *search.Index
 	Version string
 	// Shutdown asks the program to exit, ending the runs unless they are to be kept.
 	Shutdown func(keepRuns bool)

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"viewport/runner/feed"
+	"viewport/runner/usage"
+
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
 
@@ -116,4 +119,28 @@ func priceForm(c *fiber.Ctx) (modelPrice, error) {
 
 func (s *Server) removePrice(c *fiber.Ctx) error {
 	return acknowledge(c, fiber.StatusOK, s.Usage.RemovePrice(c.Query("model")))
+}
+
+func (s *Server) usageRegions(query url.Values) []region {
+	priced := feed.Topic{Kind: usage.Priced}
+	switch page := query.Get("page"); {
+	case page == "settings":
+		return []region{{id: "prices", on: []feed.Topic{priced}, view: s.priceTable}}
+	case page == "usage":
+		days, _ := strconv.Atoi(query.Get("days")) // the overview refuses 0
+		return []region{{id: "usage", on: []feed.Topic{priced, {Kind: usage.Changed}}, view: func() (templ.Component, error) {
+			overview, err := s.Usage.Overview(days)
+			return views.Overview(overview, query.Get("by") == "cost"), err
+		}}}
+	case page == "calls":
+		return []region{callsPulse(query.Get("of"))}
+	case query.Get("run") != "":
+		run := query.Get("run")
+		return []region{callsPulse(run), {id: "call-count", on: []feed.Topic{{Kind: usage.Changed, ID: run}},
+			view: func() (templ.Component, error) {
+				count, err := s.Runner.DB.CountToolUses(run)
+				return views.Count(count), err
+			}}}
+	}
+	return nil
 }

@@ -6,13 +6,6 @@ import (
 	"viewport/runner/analysis"
 )
 
-func (p *parts) startAnalysis() (err error) {
-	if p.Analysis, err = analysis.New(p.Runner, p.Ptc.AllowAnalysis); err == nil {
-		p.onClose(p.Analysis.Close)
-	}
-	return err
-}
-
 func analysisCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: analysis.Command, Hidden: true, Args: cobra.NoArgs,

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"viewport/runner/arch/imports"
-	"viewport/runner/structure"
 )
 
 const parseScripts = "parse-scripts"
@@ -16,12 +15,4 @@ func parseScriptsCommand() *cobra.Command {
 		Use: parseScripts, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return imports.ServeParser(os.Stdin, os.Stdout) },
 	}
-}
-
-func (p *parts) startArch() error {
-	p.Imports = &imports.Analyzer{Parser: []string{p.Runner.Executable, parseScripts}}
-	p.Structure = &structure.Structure{
-		DB: p.db, Dir: p.settings.Dir, Review: p.Review, Imports: p.Imports, AnalysisPath: os.Getenv(structure.EnvAnalysisPath),
-	}
-	return nil
 }

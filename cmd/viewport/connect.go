@@ -11,18 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"viewport/runner/client"
-	"viewport/runner/diffviewer"
 )
-
-func (p *parts) startConnect() error {
-	p.DiffViewer = diffviewer.New(p.Runner, p.Review)
-	p.onClose(p.DiffViewer.Close)
-	return nil
-}
-
-func connectCommands() []*cobra.Command {
-	return []*cobra.Command{installCommand(), uninstallCommand(), callCommand()}
-}
 
 // callCommand lets an editor's plugin use the API with no address or token of its own.
 func callCommand() *cobra.Command {

@@ -12,19 +12,6 @@ import (
 	"viewport/runner/login"
 )
 
-func (p *parts) startLauncher() error {
-	presets, err := launcher.FindPresets(p.settings.Dir)
-	p.Launcher = &launcher.Launcher{Runner: p.Runner, Review: p.Review, Presets: presets}
-	return err
-}
-
-func launcherCommands() []*cobra.Command {
-	return []*cobra.Command{initCommand(), doctorCommand(), {
-		Use: login.Command, Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return login.Print(os.Stdout, args[0]) },
-	}}
-}
-
 func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "init", Short: "Write config.json and presets.json, unless they exist", Args: cobra.NoArgs,
@@ -87,4 +74,11 @@ func readLauncherFlags(cmd *cobra.Command, settings *config.Config) error {
 		return fmt.Errorf("--env-file: %w", err)
 	}
 	return nil
+}
+
+func loginCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: login.Command, Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return login.Print(os.Stdout, args[0]) },
+	}
 }

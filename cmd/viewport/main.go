@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,11 +36,12 @@ func rootCommand() *cobra.Command {
 	root := startCommand()
 	root.Version, root.SilenceUsage, root.SilenceErrors = currentVersion(), true, true
 	root.AddCommand(
-		serveCommand(), runCommand(), attachCommand(), listCommand(), statusCommand(), openCommand(), tokenCommand(),
-		stopCommand(), restartCommand(), versionCommand(), hookCommand(), holdCommand(), scriptedAgentCommand(),
-		demoCommand(), setupCommand(), parseScriptsCommand(), analysisCommand(),
+		serveCommand(), statusCommand(), stopCommand(), restartCommand(), openCommand(), tokenCommand(), pairCommand(),
+		runCommand(), attachCommand(), listCommand(), demoCommand(), exportCommand(), verifyCommand(),
+		initCommand(), doctorCommand(), installCommand(), uninstallCommand(), versionCommand(), hookCommand(),
+		// Hidden: Viewport and its plugins run these.
+		holdCommand(), scriptedAgentCommand(), setupCommand(), loginCommand(), callCommand(), parseScriptsCommand(), analysisCommand(),
 	)
-	root.AddCommand(slices.Concat(phoneCommands(), launcherCommands(), connectCommands(), reportCommands(), ptcCommands())...)
 	addCompletions(root)
 	return root
 }

@@ -53,7 +53,7 @@ func readPhoneFlags(cmd *cobra.Command, settings *config.Config) error {
 	return mobile.Check()
 }
 
-func phoneCommands() []*cobra.Command {
+func pairCommand() *cobra.Command {
 	pair := &cobra.Command{
 		Use: "pair", Short: "Turn the phone listener on, and show a code that pairs one phone", Args: cobra.NoArgs,
 		RunE: withClient(func(cmd *cobra.Command, api *client.Client, _ []string) error {
@@ -68,7 +68,7 @@ func phoneCommands() []*cobra.Command {
 		}),
 	}
 	addPhoneAddressFlags(pair)
-	return []*cobra.Command{pair}
+	return pair
 }
 
 func printPairing(pairing phone.Pairing) error {

@@ -14,20 +14,6 @@ import (
 
 const minReportToken = 32
 
-func (p *parts) startPtc() error {
-	token := os.Getenv(ptc.EnvToken)
-	if token != "" && (len(token) < minReportToken || token == p.settings.Token) {
-		return fmt.Errorf("%s must have at least %d bytes and differ from Viewport's own token; `openssl rand -hex 32` makes one",
-			ptc.EnvToken, minReportToken)
-	}
-	p.settings.ReportToken = token
-	p.Ptc = ptc.New(p.Runner)
-	p.onClose(p.Ptc.Close)
-	return os.Unsetenv(ptc.EnvToken) // or whatever the server starts would inherit it
-}
-
-func ptcCommands() []*cobra.Command { return nil }
-
 // planProject checks a project file named to `viewport serve`, and takes its port unless one was chosen there.
 // The function that it gives adds the project to the server, whether that has just started or was running.
 func planProject(cmd *cobra.Command, settings *config.Config, path string) (add func(config.Server) error, err error) {

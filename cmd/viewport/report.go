@@ -14,20 +14,7 @@ import (
 
 	"viewport/runner/client"
 	"viewport/runner/evidence"
-	"viewport/runner/report"
-	"viewport/runner/retention"
 )
-
-func (p *parts) startRetention() error {
-	p.Reports, p.Retention = report.New(p.Runner, p.Review, p.Pins), retention.Start(p.Runner)
-	p.onClose(p.Reports.Close)
-	p.onClose(p.Retention.Close)
-	return nil
-}
-
-func reportCommands() []*cobra.Command {
-	return append(actionCommands(), exportCommand(), verifyCommand())
-}
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "export ID", Short: "Write a run's evidence bundle", Args: cobra.MatchAll(cobra.ExactArgs(1), noEmptyID)}

@@ -56,8 +56,9 @@ func serve(settings *config.Config, ready func(config.Server)) error {
 		}
 	}()
 	for _, start := range []func() error{
-		p.openFolder, p.startRuns, p.startLauncher, p.startConnect, p.startUsage, p.startPtc, p.startAlerts, p.startRetention,
-		p.startAnalysis, p.startHTTP, p.startPhone,
+		p.openFolder, p.startRuns, p.startLauncher, p.startConnect, p.startUsage, p.startPtc, p.startGate, p.startAlerts,
+		p.startReports,
+		p.startAnalysis, p.startArch, p.startHTTP, p.startPhone,
 	} {
 		if err := start(); err != nil {
 			return err

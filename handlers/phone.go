@@ -12,15 +12,6 @@ import (
 	"viewport/views"
 )
 
-// phoneRoutes manage phones, from the desktop.
-func (s *Server) phoneRoutes() []route {
-	return []route{
-		{post, "/api/pairings", operator, s.offerPairing},
-		{get, "/api/devices", operator, s.listDevices},
-		{del, "/api/devices/:device", operator, s.revokeDevice},
-	}
-}
-
 func (s *Server) phoneRegions(query url.Values) []region {
 	if query.Get("page") != "settings" {
 		return nil

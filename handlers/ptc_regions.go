@@ -10,33 +10,7 @@ import (
 	"viewport/views"
 )
 
-// PtcOptions are what these routes depend on.
-type PtcOptions struct {
-	Ptc *ptc.Projects
-}
-
 const reportPath = "/api/live/runs/"
-
-func (s *Server) ptcRoutes() []route {
-	return []route{
-		// Pages and their fragments
-		{get, "/ptc", operator, s.ptcPage},
-		{get, "/ptc/traces", operator, s.olderTraces},
-
-		{get, "/api/ptc/projects", operator, s.listProjects},
-		{post, "/api/ptc/projects", operator, s.addProject},
-		{del, "/api/ptc/projects", operator, s.removeProject},
-		{get, "/api/runs/:run/trace", operator, s.showTrace},
-		{get, "/api/runs/:run/inspection", operator, s.awaited(s.inspectTrace)},
-		{post, "/api/runs/:run/repl", operator, s.evaluateOnTrace},
-
-		// PtcRunner's live protocol
-		{post, reportPath + ":id", anyRun, s.reportLive},
-		{get, "/api/live/runs", operator, s.listLive},
-		{get, "/api/live/stream", operator, s.streamLive},
-		{post, "/api/live/launch", operator, s.launchPtc},
-	}
-}
 
 func (s *Server) ptcRegions(query url.Values) []region {
 	edited, reported, runs := feed.Topic{Kind: ptc.Changed}, feed.Topic{Kind: ptc.Reported}, feed.Topic{Kind: feed.Run}

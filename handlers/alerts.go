@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"net/url"
-	"slices"
 
 	"github.com/a-h/templ"
 	"github.com/gofiber/fiber/v2"
@@ -10,31 +9,8 @@ import (
 	"viewport/runner/alert"
 	"viewport/runner/config"
 	"viewport/runner/feed"
-	"viewport/runner/gate"
 	"viewport/views"
 )
-
-// AlertsOptions are what these routes depend on.
-type AlertsOptions struct {
-	ArchOptions
-	TasksOptions
-	ActionsOptions
-	PackagesOptions
-	Gate   *gate.Gate
-	Alerts *alert.Alerts
-}
-
-func (s *Server) alertsRoutes() []route {
-	return slices.Concat([]route{
-		{get, "/api/alerts", operator, s.showAlerts},
-		{put, "/api/alerts", operator, s.saveAlerts},
-		{post, "/api/alerts/test", operator, s.testAlerts},
-	}, s.archRoutes(), s.tasksRoutes(), s.actionsRoutes(), s.packagesRoutes())
-}
-
-func (s *Server) alertsRegions(query url.Values) []region {
-	return slices.Concat(s.alertRegions(query), s.archRegions(query), s.tasksRegions(query), s.actionsRegions(query), s.packagesRegions(query))
-}
 
 func (s *Server) alertRegions(query url.Values) []region {
 	if query.Get("page") != "settings" {

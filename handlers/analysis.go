@@ -7,24 +7,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"viewport/models"
-	"viewport/runner/analysis"
 	"viewport/views"
 )
-
-// AnalysisOptions are what these routes depend on.
-type AnalysisOptions struct {
-	Analysis *analysis.Console
-}
-
-func (s *Server) analysisRoutes() []route {
-	return []route{
-		{get, "/runs/:run/analysis", operator, s.analysisPage},
-
-		{get, "/api/runs/:run/analysis", operator, s.showAnalysis},
-		{post, "/api/runs/:run/analysis", operator, s.awaited(s.analyseRun)},
-		{post, "/api/runs/:run/analysis/freeze", operator, s.awaited(s.freezeRun)},
-	}
-}
 
 func (s *Server) analysisPage(c *fiber.Ctx) error {
 	state, err := s.Analysis.State(c.Params("run"))

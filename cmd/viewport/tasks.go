@@ -1,3 +1,0 @@
-package main
-
-func (p *parts) startTasks() error { return nil }
