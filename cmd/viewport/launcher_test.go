@@ -17,13 +17,11 @@ import (
 const fakeClaude = `printf '<%s>' "$@" > "$HOME/args.$VIEWPORT_RUN_ID"
 VIEWPORT_SCRIPTED_HOOK="viewport hook claude" exec viewport scripted-agent`
 
-// program writes a shell script under the home folder, and gives its path.
-func (w *world) program(name, script string) string {
+// program writes a shell script under the home folder.
+func (w *world) program(name, script string) {
 	w.t.Helper()
 	w.write("../"+name, "#!/bin/sh\n"+script+"\n")
-	path := filepath.Join(w.home, name)
-	must(w.t, os.Chmod(path, 0o755))
-	return path
+	must(w.t, os.Chmod(filepath.Join(w.home, name), 0o755))
 }
 
 // onPath puts a shell script on the world's PATH.

@@ -189,7 +189,7 @@ func TestCrashDuringAnUploadLeavesNoFile(t *testing.T) {
 	eventually(t, "the upload to reach the disk", func() bool { return len(w.artifactFiles()) == 2 })
 	port := w.crash()
 	sender.Close()
-	<-sent
+	t.Log("the upload ended with:", <-sent)
 	must(t, os.Rename(kept, w.data.Join("artifacts", "incoming", run.id+"."+filepath.Base(kept))))
 	w.viewport(port)
 	wantEqual(t, "files", strings.Join(w.artifactFiles(), ","), kept)

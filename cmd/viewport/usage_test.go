@@ -24,8 +24,8 @@ func (w *world) transcribed(transcript string) testRun {
 	return run
 }
 
-func (w *world) addReplies(transcript, model string, ids ...string) {
-	file, err := os.OpenFile(w.path(transcript), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+func (w *world) addReplies(model string, ids ...string) {
+	file, err := os.OpenFile(w.path("s.jsonl"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	must(w.t, err)
 	defer file.Close()
 	for _, id := range ids {
@@ -51,8 +51,8 @@ func TestCallsAreShownLivePricedAndCharted(t *testing.T) {
 	b.awaitText("#calls-of-2 .use", "echo '<b>sale</b>'")
 	b.click("#calls-of-2 .use summary")
 	b.awaitText(".use-body dl:last-of-type", "<b>sale</b>")
-	w.addReplies("s.jsonl", "<i>large</i>", "a", "a", "b")
-	w.addReplies("s.jsonl", "small", "c")
+	w.addReplies("<i>large</i>", "a", "a", "b")
+	w.addReplies("small", "c")
 	w.write("go", "")
 	b.awaitText("#calls-of-2", "exit 3")
 	b.awaitText("#run-usage[data-state=available]", "There is no price for 3 model calls")
@@ -102,10 +102,10 @@ func TestCallsCountOnceAcrossACrashAndPageInOrder(t *testing.T) {
 	run := w.transcribed("s.jsonl")
 	run.prompt("shell echo one", "await go", "shell echo two", "shell touch finished")
 	eventually(t, "the first command", func() bool { return strings.Count(w.ok("GET", run.api("/calls"), nil), `"outcome":"done"`) == 2 })
-	w.addReplies("s.jsonl", "m", "a", "b")
+	w.addReplies("m", "a", "b")
 	eventually(t, "the first calls", func() bool { return run.usage("").Total != nil })
 	port := w.crash()
-	w.addReplies("s.jsonl", "m", "b", "c")
+	w.addReplies("m", "b", "c")
 	w.write("go", "")
 	eventually(t, "the agent to go on", func() bool { return w.exists("finished") })
 	w.viewport(port)

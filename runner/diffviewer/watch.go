@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path"
@@ -97,7 +98,8 @@ func (s *sidecars) follow(changes *feed.Listener) (err error) {
 			if root, _, found := strings.Cut(event.Name, "/"+ownFolder); found && slices.Contains(s.roots, root) {
 				s.changed[root] = true
 			}
-		case <-s.watcher.Errors: // events were lost
+		case err := <-s.watcher.Errors:
+			slog.Warn("changes to sidecars were missed, so all are looked at again", "error", err)
 			for _, root := range s.roots {
 				s.changed[root] = true
 			}

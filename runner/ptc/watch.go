@@ -113,7 +113,10 @@ func (w *watch) wait(ctx context.Context, requests chan chan struct{}) chan stru
 			if due != nil || !w.concerns(change.Name) {
 				continue
 			}
-		case <-failures: // changes were lost
+		case err := <-failures:
+			if err != nil {
+				slog.Warn("changes to traces were missed, so all are looked at again", "error", err)
+			}
 		case done := <-requests:
 			return done
 		case <-due:

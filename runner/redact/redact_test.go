@@ -95,7 +95,10 @@ func TestAStreamMasksTheSameWhereverItIsCut(t *testing.T) {
 		}
 		var played, copied bytes.Buffer
 		r := forValue()
-		for e := range r.Events(events) {
+		for e, err := range r.Events(events) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			played.Write(e.Data)
 		}
 		err := r.Copy(&copied, Plain, func(w io.Writer) error {
@@ -113,7 +116,10 @@ func TestARecordingLosesTheFragmentsOfASecretThatWasSeenWhole(t *testing.T) {
 	r.String("ghp_" + keyBody)
 	redrawn := record.Event{Type: record.Output, Data: []byte("ghp_" + keyBody[:6] + "\x1b[12G" + keyBody[7:] + " next")}
 	var played []byte
-	for e := range r.Events(func(yield func(record.Event, error) bool) { yield(redrawn, nil) }) {
+	for e, err := range r.Events(func(yield func(record.Event, error) bool) { yield(redrawn, nil) }) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		played = append(played, e.Data...)
 	}
 	if want := "[redacted]\x1b[12G[redacted]" + strings.Repeat("*", 19) + " next"; string(played) != want {
