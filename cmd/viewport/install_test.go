@@ -28,7 +28,7 @@ func (w *world) homeFiles() map[string]string {
 }
 
 func TestInstallThenUninstallGivesTheOriginalBytesBack(t *testing.T) {
-	for _, settings := range []map[string]string{{}, {
+	for _, settings := range []map[string]string{{}, {".codex/config.toml": ""}, {
 		".claude/settings.json": "\ufeff{\r\n\t\"model\":\"opus\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}], \"SessionEnd\": []}\r\n}",
 		".gemini/settings.json": "{\n  \"theme\": \"dark\" // mine\n}\n",
 		".codex/hooks.json":     "",

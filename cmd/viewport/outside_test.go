@@ -108,6 +108,7 @@ func TestEndingAnOutsideRunLeavesItsAgentAlone(t *testing.T) {
 	run, term := w.scriptedOutside()
 	run.post("/kill", nil)
 	run.awaitEnd()
+	wantRefusal(t, w.call("POST", run.api("/resume-session"), nil), http.StatusConflict, "session_open", "its own terminal")
 	term.submit("write a.txt one")
 	wantEqual(t, "the next run's turn", filesOf(w.awaitRuns(2).awaitTurn(1)), "added write a.txt")
 	w.viewport("stop")

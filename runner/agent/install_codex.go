@@ -50,6 +50,9 @@ func (codex) Edits(l Launch) []install.Edit {
 func withoutCodexTables(config []byte, key, mark string) []byte {
 	const enabled = `(enabled = \w+\r?\n)?`
 	table := `(?m)(\r?\n)?^\[hooks\.state\.` + key + `\]\r?\n` + enabled + `trusted_hash = "[^"\n]*"` + mark + `\r?\n` + enabled
+	if len(config) == 0 {
+		return config // ReplaceAll would give nil for an empty file, which stands for no file
+	}
 	return regexp.MustCompile(table).ReplaceAll(config, nil)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"syscall"
 
 	"viewport/models"
 	"viewport/runner"
@@ -48,6 +49,11 @@ func (l *Launcher) PlanResume(ctx context.Context, id string) (*Repeat, error) {
 	}
 	if run.Active() {
 		return nil, models.Conflict.Errorf("active", "Run %s is still %s, so its session is open there.", id, run.Status)
+	}
+	// Ending the run of an outside session leaves its agent alone.
+	if run.Outside() && run.PID > 0 && syscall.Kill(run.PID, 0) == nil {
+		return nil, models.Conflict.Errorf("session_open",
+			"The agent (process %d) may still have this session open in its own terminal. End it there first.", run.PID)
 	}
 	session := run.ResumedSession
 	if tracking, err := l.Runner.DB.Tracking(id); err == nil && tracking.SessionID != "" {

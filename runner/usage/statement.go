@@ -154,5 +154,5 @@ func (t TurnCalls) Exists() bool { return t.Turn != nil || t.Count > 0 }
 
 // Cost prices one call.
 func (l *Ledger) Cost(call *models.ModelCall) (*float64, models.Optional) {
-	return l.pricing.cost(models.Tally{Model: call.Model, Figures: call.Figures})
+	return l.pricing.cost(models.Tally{Model: call.Model, Figures: call.Figures, CacheInInput: call.CacheInInput})
 }

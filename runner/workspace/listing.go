@@ -67,7 +67,7 @@ func (s *scan) list(fd int, path string, previous *folder, sc *scope) (*listing,
 
 // isPrivateInspection knows PtcRunner's private records, which Viewport must never store.
 func isPrivateInspection(name string) bool {
-	return strings.HasSuffix(name, ".inspection.jsonl") || strings.HasSuffix(name, ".ptcins")
+	return strings.HasSuffix(name, ".inspection.jsonl") || strings.HasSuffix(name, ".private.jsonl") || strings.HasSuffix(name, ".ptcins")
 }
 
 func (s *scan) readNames(l *listing, path string, sh *share) error {

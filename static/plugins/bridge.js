@@ -30,6 +30,9 @@ export function connect(moduleUrl) {
   const folder = dirname(fileURLToPath(moduleUrl));
   const launched = process.env.VIEWPORT_PLUGIN;
   if (launched && existsSync(launched) && realpathSync(launched) !== realpathSync(folder)) return undefined;
+  // Of two installed copies, the first one loaded reports.
+  const shared = /** @type {{ viewportPlugin?: string }} */ (globalThis);
+  if ((shared.viewportPlugin ??= folder) !== folder) return undefined;
 
   /** @type {string[]} */
   const [program = "", ...args] = JSON.parse(readFileSync(join(folder, "hook.json"), "utf8"));
