@@ -2,9 +2,11 @@ package main
 
 import (
 	"slices"
+	"syscall"
 	"testing"
 
 	"viewport/models"
+	"viewport/runner/proc"
 )
 
 func TestReviewModeAppliesVerdictsOnLines(t *testing.T) {
@@ -37,11 +39,22 @@ func TestReviewModeExpiresWithItsCall(t *testing.T) {
 	wantRefusal(t, w.tryRuling(aborted, "allow"), 409, "decided", "expired")
 	run.awaitActivity(models.Idle)
 
+	// Only the hook is signalled here, as when it hears of a kill before its agent does.
+	run.prompt("shell touch signalled")
+	signalled := w.awaitApproval("touch signalled")
+	hooks, err := proc.Tree(run.get().PID, func(proc.Process) bool { return false })
+	must(t, err)
+	for _, hook := range hooks {
+		must(t, syscall.Kill(hook.PID, syscall.SIGTERM))
+	}
+	w.awaitApprovalState(signalled, models.ApprovalExpired)
+	run.awaitActivity(models.Idle)
+
 	run.prompt("shell touch killed")
 	killed := w.awaitApproval("touch killed")
 	run.post("/kill", nil)
 	w.awaitApprovalState(killed, models.ApprovalExpired)
-	wantEqual(t, "a tool ran", w.exists("aborted") || w.exists("killed"), false)
+	wantEqual(t, "a tool ran", w.exists("aborted") || w.exists("signalled") || w.exists("killed"), false)
 }
 
 func TestReviewModeHookFailsClosed(t *testing.T) {

@@ -81,7 +81,8 @@ func ensureServer(ctx context.Context, dir config.Dir, flags []string, env ...st
 	}
 }
 
-// reviveServer starts a server with the flags and the address of the last one, so that open pages and running agents find it.
+// reviveServer starts a server with the flags of the last one. It keeps the port too, so that open pages and running
+// agents find it, unless config.json has one. The host is not carried over, or a server could never be closed again.
 func reviveServer(ctx context.Context, dir config.Dir, flags ...string) (config.Server, error) {
 	last, err := dir.LastServer()
 	if err != nil {
@@ -92,8 +93,12 @@ func reviveServer(ctx context.Context, dir config.Dir, flags ...string) (config.
 		env = append(env, "VIEWPORT_TOKEN="+last.Token)
 	}
 	var kept []string
-	_ = config.ReadJSON(dir.Join(flagsFile), &kept) // the address is enough to go on
-	return ensureServer(ctx, dir, slices.Concat(kept, []string{"--listen=" + last.Host, "--port=" + strconv.Itoa(last.Port)}, flags), env...)
+	_ = config.ReadJSON(dir.Join(flagsFile), &kept) // the port is enough to go on
+	if saved, err := dir.Saved(); err == nil && (saved.Port == nil || *saved.Port == 0 || slices.Contains(kept, "--port=0")) {
+		env = append(env, "VIEWPORT_PORT="+strconv.Itoa(last.Port))
+		kept = slices.DeleteFunc(kept, func(flag string) bool { return flag == "--port=0" })
+	}
+	return ensureServer(ctx, dir, slices.Concat(kept, flags), env...)
 }
 
 func spawnServer(dir config.Dir, flags, env []string) error {

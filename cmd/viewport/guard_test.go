@@ -109,8 +109,9 @@ func TestARunsProcessesHaveOnlyItsRights(t *testing.T) {
 		w.write("../try.sh", curlEach(w.server().URL(), everyRoute(other), options)+
 			`curl -s -o /dev/null -w '%{http_code} itself\n' `+options+` "$VIEWPORT_URL/api/runs/$VIEWPORT_RUN_ID"`)
 		stdout, _, _ := w.try("", "run", "--", "sh", "../try.sh")
+		// DiffViewer's hooks are passed over in a run, and a run may report as PtcRunner does.
 		wantEqual(t, "what was not forbidden", regexp.MustCompile(`403 .*\n`).ReplaceAllString(stdout, ""),
-			"404 GET /no/such/route\n200 GET /api/health\n200 itself\n")
+			"404 GET /no/such/route\n200 GET /api/health\n200 POST /event\n200 POST /turn-end\n400 POST /api/live/runs/1\n200 itself\n")
 	}
 	wantEqual(t, "the other run", other.get().Status, models.Running)
 	token := w.viewport("run", "--", "sh", "-c", "echo $VIEWPORT_RUN_TOKEN")
@@ -147,4 +148,14 @@ func TestListeningBeyondLoopbackAlwaysNeedsTheToken(t *testing.T) {
 	wantText(t, stderr, "Warning")
 	wantRefusal(t, w.call("GET", "/api/runs", nil), 401, "token_required")
 	wantEqual(t, "with the token", w.call("GET", "/api/runs", nil, "X-Viewport-Token", w.server().Token).status, 200)
+}
+
+func TestRestartClosesAServerThatTheSettingsNoLongerOpen(t *testing.T) {
+	w := newWorld(t)
+	w.write("../../data/config.json", `{"host": "0.0.0.0"}`)
+	url := w.viewport()
+	w.viewport("restart")
+	w.write("../../data/config.json", `{}`)
+	wantEqual(t, "the address", w.viewport("restart"), url)
+	wantEqual(t, "the host", w.server().Host, "127.0.0.1")
 }

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"viewport/runner"
 	"viewport/runner/agent"
 	"viewport/runner/demo"
 	"viewport/runner/hold"
@@ -25,7 +29,14 @@ func hookCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("there is no adapter for the agent %q", args[0])
 			}
-			answer, err := review.CallHook(cmd.Context(), adapter, os.Stdin, installed)
+			ctx := cmd.Context()
+			if os.Getenv(runner.EnvReview) != "" {
+				// An agent carries on when its hook dies of a signal, so this one lives to print its denial.
+				var stop context.CancelFunc
+				ctx, stop = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+				_ = stop // the signals stay caught until the process ends
+			}
+			answer, err := review.CallHook(ctx, adapter, os.Stdin, installed)
 			if errors.Is(err, review.ErrUnreadable) {
 				fmt.Fprintln(os.Stderr, err)
 				return exitBlocksTool

@@ -61,7 +61,7 @@ func TestUninstallKeepsLaterEditsAndLinks(t *testing.T) {
 	w.write("../dotfiles/claude.json", "{\n    \"model\": \"opus\"\n}\n")
 	w.sh("mkdir ../.claude && chmod 640 ../dotfiles/claude.json && ln -s ../dotfiles/claude.json ../.claude/settings.json")
 	w.viewport("install", "claude")
-	wantText(t, w.read("../dotfiles/claude.json"), "\"opus\",\n    \"hooks\": {\n        \"PermissionRequest\": [\n            {\n")
+	wantText(t, w.read("../dotfiles/claude.json"), "\"opus\",\n    \"hooks\": {\n        \"InstructionsLoaded\": [\n            {\n")
 	w.sh(`sed 's/"opus"/"sonnet"/' ../dotfiles/claude.json > ../edited && cat ../edited > ../dotfiles/claude.json`)
 	w.viewport("uninstall", "claude")
 	wantEqual(t, "the settings", w.read("../dotfiles/claude.json"), "{\n    \"model\": \"sonnet\"\n}\n")

@@ -68,7 +68,7 @@ func TestFilesThatDoNotParseAreReportedAndLeftAlone(t *testing.T) {
 		method, path, _ := strings.Cut(request, " ")
 		wantRefusal(t, w.call(method, presetsAPI+path, object{"name": "b", "agent": "pi"}), 409, "bad_presets_file", "presets.json: line 3", "comma")
 	}
-	wantRefusal(t, w.call("PUT", "/api/settings/general", object{"theme": "dark"}), 409, "bad_config_file", "line 2: JSON has no comments")
+	wantRefusal(t, w.call("PUT", "/api/settings/general", object{"theme": "dark"}), 409, "bad_config", "line 2: JSON has no comments")
 	wantText(t, w.page("/settings").Text(), "presets.json: line 3", "config.json: line 2")
 	wantText(t, w.viewport("init"), "Kept")
 	wantEqual(t, "the files", w.read(presetsFile)+w.read("../../data/config.json"), broken+"{\n// mine\n}")
@@ -81,7 +81,7 @@ func TestCapOnRunsChangesWithNoRestart(t *testing.T) {
 	wantEqual(t, "the answer", w.ok("PUT", "/api/settings/general", object{"maxRuns": 1}), `{"theme":"dark","terminalFontSize":12,"maxRuns":1}`)
 	w.start("cat")
 	wantRefusal(t, w.call("POST", "/api/runs", object{"command": "cat"}), 429, "too_many_runs")
-	wantRefusal(t, w.call("PUT", "/api/settings/general", object{"terminalFontSize": 99}), 400, "bad_setting", "from 8 to 32")
+	wantRefusal(t, w.call("PUT", "/api/settings/general", object{"terminalFontSize": 99}), 400, "bad_settings", "from 8 to 32")
 	w.ok("PUT", "/api/settings/general", object{"maxRuns": 2})
 	w.start("cat")
 	wantText(t, w.read("../../data/config.json"), "box.example")

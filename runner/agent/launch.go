@@ -37,6 +37,10 @@ func (l Launch) hookCommand() string {
 	for i, word := range l.Hook {
 		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
+	if l.Review {
+		// A shell that stayed between would die of a signal that the hook survives, and the agent would carry on.
+		return "exec " + strings.Join(words, " ")
+	}
 	return strings.Join(words, " ")
 }
 

@@ -15,7 +15,7 @@ const GeneralChanged feed.Kind = "general"
 func (l *Launcher) General() (config.General, error) {
 	general, err := l.Runner.Config.Dir.General()
 	if err != nil {
-		return general, models.Conflict.Errorf("bad_config_file", "%v. Mend the file by hand; until then Viewport leaves it alone.", err)
+		return general, models.Conflict.Errorf("bad_config", "%v. Mend the file by hand; until then Viewport leaves it alone.", err)
 	}
 	return general, nil
 }
@@ -26,7 +26,7 @@ func (l *Launcher) ChangeGeneral(change config.General) (config.General, error) 
 		return change, err
 	}
 	if err := change.WithDefaults().CheckGeneral(); err != nil {
-		return change, models.Invalid.Errorf("bad_setting", "Nothing was saved: %v.", err)
+		return change, models.Invalid.Errorf("bad_settings", "Nothing was saved: %v.", err)
 	}
 	err := l.Runner.Config.Dir.Change(func(c *config.Config) error {
 		c.Theme, c.FontSize, c.MaxRuns = cmp.Or(change.Theme, c.Theme), cmp.Or(change.FontSize, c.FontSize), cmp.Or(change.MaxRuns, c.MaxRuns)

@@ -61,7 +61,7 @@ func (k *Keeper) Close() {
 func (k *Keeper) Limits() (config.Retention, error) {
 	saved, err := k.runner.Config.Dir.Saved()
 	if err != nil {
-		return config.Retention{}, models.Unavailable.Errorf("bad_config", "Retention is off until config.json can be read: %v.", err)
+		return config.Retention{}, models.Conflict.Errorf("bad_config", "Retention is off until config.json can be read: %v.", err)
 	}
 	return saved.Retention, nil
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"viewport/runner/agent"
@@ -103,9 +101,6 @@ func awaitReview(ctx context.Context, runDir string, payload []byte) ([]byte, er
 	if runDir == "" {
 		return nil, errors.New("no Viewport server follows this session")
 	}
-	// An agent carries on when its hook dies of a signal.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, personPatience)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
