@@ -34,7 +34,7 @@ func (s *Server) forPhones(cookieName string) *Server {
 		if !slices.Contains(allowed, r.method+" "+r.path) {
 			r.handle = desktopOnly
 		}
-		app.Add(r.method, r.path, r.handle)
+		app.Add(r.method, r.path, s.awaitLaunch, r.handle)
 	}
 	onPhone.app = app
 	return onPhone

@@ -86,3 +86,9 @@ func (s *Server) deleteRun(c *fiber.Ctx) error {
 	}
 	return acknowledge(c, fiber.StatusOK, err)
 }
+
+// awaitLaunch holds a request about a run that is still being started.
+func (s *Server) awaitLaunch(c *fiber.Ctx) error {
+	s.Runner.AwaitLaunch(c.Params("run"))
+	return c.Next()
+}

@@ -84,7 +84,7 @@ func New(options Options, port int) *Server {
 	s.onPhone = s.forPhones(desktop.cookieName + "_device")
 	s.app = newApp(desktop.check)
 	for _, r := range s.routes() {
-		s.app.Add(r.method, r.path, r.access.check, r.handle)
+		s.app.Add(r.method, r.path, r.access.check, s.awaitLaunch, r.handle)
 	}
 	return s
 }

@@ -175,6 +175,9 @@ func (r *Runner) Kill(id string) error {
 
 // KillAll kills every active run and waits until their ends are recorded.
 func (r *Runner) KillAll(ctx context.Context) {
+	for id := range r.launching.Range {
+		r.AwaitLaunch(id.(string))
+	}
 	var runs sync.WaitGroup
 	defer runs.Wait()
 	r.mu.Lock()

@@ -45,3 +45,20 @@ func (r *Runner) awaitStarts() {
 		<-started
 	}
 }
+
+// beginLaunch marks a run that can be seen but not yet acted on, until the function that it gives is called.
+func (r *Runner) beginLaunch(id string) (done func()) {
+	launched := make(chan struct{})
+	r.launching.Store(id, launched)
+	return func() {
+		r.launching.Delete(id)
+		close(launched)
+	}
+}
+
+// AwaitLaunch returns once a run has started or failed. Before that it would pass for one that has ended.
+func (r *Runner) AwaitLaunch(id string) {
+	if launched, ok := r.launching.Load(id); ok {
+		<-launched.(chan struct{})
+	}
+}

@@ -50,6 +50,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 		return nil, err
 	}
 	run := plan.run
+	defer r.beginLaunch(run.ID)()
 	if err := r.admit(run); err != nil {
 		if run.Worktree != nil {
 			err = errors.Join(err, checkoutOf(run).Remove(ctx, true))

@@ -68,6 +68,7 @@ func (r *Runner) Follow(ctx context.Context, session Session) (*models.Run, erro
 	run := OutsideRun(ctx, adapter.ID(), cwd)
 	run.Agent, run.Review, run.PID = models.Optional(adapter.ID()), session.Review, session.Process.PID
 	run.EnvKeys, run.Secrets, run.Task = env.keys(), env.secrets(r.Key), models.Optional(strings.TrimSpace(env["AGENTS_TASK_ID"]))
+	defer r.beginLaunch(run.ID)()
 	if err := r.admit(run); err != nil {
 		return nil, err
 	}

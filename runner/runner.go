@@ -50,6 +50,7 @@ type Runner struct {
 	mu        sync.Mutex
 	live      map[string]*liveRun
 	starting  map[string]chan struct{} // by run; closed once it is in live, or has failed
+	launching sync.Map                 // the same, from the moment that the run is stored
 }
 
 // liveRun is a run that is active, or whose screen is still catching up.

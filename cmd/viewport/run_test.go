@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -343,4 +344,17 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 	wantRefusal(t, w.call("GET", "/api/runs?limit=0", nil), 400, "bad_number", "limit")
 	wantText(t, w.viewport("status"), "1 active, 2 in all")
 	wantEqual(t, "the run's events", len(decode[struct{ Events []apiEvent }](t, w.ok("GET", run.api(""), nil)).Events), 1)
+}
+
+func TestARunCanBeUsedAsSoonAsItIsListed(t *testing.T) {
+	w := servedWorld(t)
+	for round := range 10 {
+		var launch sync.WaitGroup
+		launch.Go(func() { w.try("", "run", "--detach", "--", "cat") })
+		for deadline := time.Now().Add(patience); len(w.allRuns()) <= round && time.Now().Before(deadline); {
+			runtime.Gosched() // any pause would miss the moment
+		}
+		w.newest().post("/kill", nil)
+		launch.Wait()
+	}
 }
