@@ -17,7 +17,7 @@ func demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "demo", Short: "Watch a scripted agent work in a throwaway repository", Args: cobra.NoArgs,
 		RunE: withClient(func(cmd *cobra.Command, api *client.Client, _ []string) error {
-			self, err := os.Executable()
+			self, err := lastingExecutable()
 			if err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,7 @@ func doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check what Viewport needs, and say how to mend each fault; exit 1 if there is one", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			exam := doctor.Exam{Listen: listen}
-			if exam.Executable, err = os.Executable(); err != nil {
+			if exam.Executable, err = lastingExecutable(); err != nil {
 				return err
 			}
 			if exam.Dir, err = config.FindDir(); err != nil {

@@ -25,7 +25,7 @@ func editCommand(name, short string, apply func([]install.Edit) ([]string, error
 		Use: name + " TARGET", Short: short, Long: short + ".\nTARGET is one of " + strings.Join(target.All(), ", ") + ".",
 		Args: cobra.ExactArgs(1), ValidArgs: target.All(),
 		RunE: func(_ *cobra.Command, args []string) error {
-			executable, err := os.Executable()
+			executable, err := lastingExecutable()
 			if err != nil {
 				return err
 			}

@@ -121,3 +121,9 @@ func TestOpenKeepsTheTokenOffTheBrowsersCommandLine(t *testing.T) {
 	wantEqual(t, "the link", send(t, "GET", link.String(), nil).status, 303)
 	wantEqual(t, "its ticket as a token", w.call("GET", "/api/runs", nil, "X-Viewport-Token", link.Query().Get("token")).status, 401)
 }
+
+func TestServerOutlivesTheProgramThatGoRunBuilt(t *testing.T) {
+	w := newWorld(t)
+	w.sh("mkdir ../go-build1 && cp " + binary + " ../go-build1/viewport && ../go-build1/viewport && rm -r ../go-build1")
+	wantEqual(t, "the files", filesOf(w.scripted().turn("write a.txt a")), "added write a.txt")
+}

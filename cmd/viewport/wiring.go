@@ -99,7 +99,7 @@ func (p *parts) startRuns() error {
 		return fmt.Errorf("read the server's secrets: %w", err)
 	}
 	p.address.Token = p.settings.Token
-	executable, err := os.Executable()
+	executable, err := lastingExecutable()
 	if err != nil {
 		return err
 	}
