@@ -71,7 +71,7 @@ type liveRun struct {
 	trouble string // why the recording is held up, while it is
 }
 
-// New makes a Runner. Set Prepare and Forget before calling Adopt.
+// New makes a Runner. Set Prepare and Forget before starting or deleting a run.
 func New(options Options) *Runner {
 	r := &Runner{Options: options, live: map[string]*liveRun{}, starting: map[string]chan struct{}{}}
 	r.ctx, r.cancel = context.WithCancel(context.Background())

@@ -109,6 +109,10 @@ func (p *parts) startRuns() error {
 	p.onClose(p.Runner.Close)
 	p.Review = review.New(p.Runner)
 	p.onClose(p.Review.Close)
+	// Adopting clears what a crash left in the store of snapshots, so it comes before anything that reads from there.
+	if err := errors.Join(p.Runner.Adopt(), p.Review.Adopt()); err != nil {
+		return err
+	}
 	p.Pins, p.Search = pins.New(p.Runner), search.New(p.Runner, p.Review)
 	p.onClose(p.Search.Close)
 	p.Runner.Prepare = func(ctx context.Context, run *models.Run) error {
@@ -120,7 +124,7 @@ func (p *parts) startRuns() error {
 		}
 		return p.Pins.Forget(run)
 	}
-	return errors.Join(p.Runner.Adopt(), p.Review.Adopt(), p.Pins.Recover())
+	return p.Pins.Recover()
 }
 
 func (p *parts) startHTTP() error {
