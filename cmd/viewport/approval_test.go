@@ -199,6 +199,7 @@ func TestApprovalStoredJustBeforeACrashIsDelivered(t *testing.T) {
 }
 
 func TestApprovalIsNotTheAgentsToAnswer(t *testing.T) {
+	needCurl(t)
 	w := servedWorld(t)
 	w.write("answer.sh", `until test -s ruling; do sleep 0.05; done
 		ask() { curl -s -o /dev/null -w '%{http_code} ' -d @ruling "$@" "$VIEWPORT_URL/api/approvals/2"; }

@@ -123,6 +123,7 @@ func TestDiffViewerRefusesBadRequests(t *testing.T) {
 }
 
 func TestDiffViewerHooksInsideARunAddNothing(t *testing.T) {
+	needCurl(t)
 	w := servedWorld(t)
 	next := w.followTurns()
 	run := w.scripted()

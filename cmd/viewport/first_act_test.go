@@ -6,6 +6,7 @@ import (
 )
 
 func TestRunHasItsOwnRightsFromItsFirstAct(t *testing.T) {
+	needCurl(t)
 	w := servedWorld(t)
 	// The trigger keeps the server busy between starting a command and supervising it.
 	db, err := sql.Open("sqlite", w.data.Join("viewport.sqlite")+"?_pragma=busy_timeout(10000)")

@@ -112,6 +112,7 @@ func TestPinKeepsItsTextWhenTheScreenChanges(t *testing.T) {
 }
 
 func TestRunMayPinOnlyItself(t *testing.T) {
+	needCurl(t)
 	w := servedWorld(t)
 	other := w.printed("private\n")
 	run := w.start(`read go; for id in $VIEWPORT_RUN_ID ` + other.id + `; do curl -s -o /dev/null -w 'status %{http_code}\n' ` +

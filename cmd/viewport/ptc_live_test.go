@@ -52,6 +52,7 @@ func TestReportTokenOnlyReports(t *testing.T) {
 }
 
 func TestLaunchingThroughPtc(t *testing.T) {
+	needCurl(t)
 	w := newWorld(t, "PTC_VIEWER_TOKEN="+reportToken)
 	w.write("other.env", "A=1\n")
 	w.viewport()

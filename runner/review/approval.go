@@ -155,11 +155,16 @@ func (t *tracker) standingAsk(id int64) (*ask, error) {
 			t.withdraw(a, models.ApprovalElsewhere)
 		}
 	}
+	// A pause may be stored and not yet heard of here.
+	run, err := t.db.Run(t.runID)
+	if err != nil {
+		return nil, err
+	}
 	switch t.followHooks(); {
 	case a.State != models.ApprovalPending:
 		return nil, errSettled(a.Approval)
 	case a.Via != models.ViaKeys:
-	case t.run.Status == models.Paused:
+	case run.Status == models.Paused:
 		return nil, models.Conflict.Errorf("paused", "The run is paused, so its dialog cannot take a key. Resume it first.")
 	case identity(a.Detail.Dialog) != t.asks.dialog.identity:
 		return nil, errStaleApproval("The agent's dialog has changed")
