@@ -67,11 +67,7 @@ func (s *Server) reopen(_ context.Context, turnID int64, _ struct{}, by models.D
 }
 
 func (s *Server) listDecisions(c *fiber.Ctx) error {
-	page, err := pagingOf(c)
-	if err != nil {
-		return err
-	}
-	run, err := s.Runner.DB.Run(c.Params("run"))
+	run, page, err := s.runPaging(c)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,7 @@ import (
 const pinsShown = 50
 
 func (s *Server) listPins(c *fiber.Ctx) error {
-	page, err := pagingOf(c)
-	if err != nil {
-		return err
-	}
-	run, err := s.Runner.DB.Run(c.Params("run"))
+	run, page, err := s.runPaging(c)
 	if err != nil {
 		return err
 	}

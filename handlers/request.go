@@ -110,6 +110,16 @@ func pagingOf(c *fiber.Ctx) (paging, error) {
 	return paging{cursor: cursor, limit: int(limit)}, err
 }
 
+// runPaging gives the run that the path names, and the part of one of its lists that the request asks for.
+func (s *Server) runPaging(c *fiber.Ctx) (*models.Run, paging, error) {
+	page, err := pagingOf(c)
+	if err != nil {
+		return nil, page, err
+	}
+	run, err := s.Runner.DB.Run(c.Params("run"))
+	return run, page, err
+}
+
 // cutPage takes rows that were loaded with one to spare, and gives the page and the cursor of the next, if there is one.
 func cutPage[T any](rows []T, limit int, cursor func(T) int64) ([]T, models.Optional) {
 	if len(rows) <= limit {

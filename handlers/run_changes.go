@@ -84,11 +84,7 @@ func (s *Server) cards(run *models.Run, turns ...models.Turn) ([]views.Card, err
 
 // earlierTurns gives the cards up to and including the turn at the cursor.
 func (s *Server) earlierTurns(c *fiber.Ctx) error {
-	page, err := pagingOf(c)
-	if err != nil {
-		return err
-	}
-	run, err := s.Runner.DB.Run(c.Params("run"))
+	run, page, err := s.runPaging(c)
 	if err != nil {
 		return err
 	}

@@ -55,11 +55,7 @@ func (s *Server) steerHistory(c *fiber.Ctx) error {
 }
 
 func (s *Server) listSteers(c *fiber.Ctx) error {
-	page, err := pagingOf(c)
-	if err != nil {
-		return err
-	}
-	run, err := s.Runner.DB.Run(c.Params("run"))
+	run, page, err := s.runPaging(c)
 	if err != nil {
 		return err
 	}

@@ -15,11 +15,7 @@ type turnList struct {
 }
 
 func (s *Server) listTurns(c *fiber.Ctx) error {
-	page, err := pagingOf(c)
-	if err != nil {
-		return err
-	}
-	run, err := s.Runner.DB.Run(c.Params("run"))
+	run, page, err := s.runPaging(c)
 	if err != nil {
 		return err
 	}

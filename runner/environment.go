@@ -92,6 +92,8 @@ func CheckEnv(env map[string]string) error {
 	return nil
 }
 
+func (e environment) task() models.Optional { return models.Optional(strings.TrimSpace(e[EnvTask])) }
+
 func (e environment) keys() []string { return slices.Sorted(maps.Keys(e)) }
 
 func (e environment) list() []string {

@@ -59,10 +59,7 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 	}
 	defer r.Feed.Publish(feed.Run, run.ID)
 	if err := r.spawn(ctx, run, plan.spec); err != nil {
-		run.Status, run.Problem, run.EndedAt = models.Failed, models.Optional(err.Error()), new(models.Now())
-		run.ScreenDone = true
-		r.clear(run)
-		return run, r.DB.UpdateRun(run.ID, *run, "Status", "Problem", "EndedAt", "ScreenDone")
+		return run, r.fail(run, err)
 	}
 	// The command is running whatever the database says, so it is supervised either way.
 	err = r.DB.UpdateRun(run.ID, *run, "Runner", "PipedInput", "HolderPID", "PID")
@@ -71,6 +68,14 @@ func (r *Runner) Start(ctx context.Context, launch Launch) (*models.Run, error) 
 		_ = r.Write(ctx, run.ID, Input{End: true}) // it may have ended already
 	}
 	return run, err
+}
+
+// fail ends a stored run that could not be started.
+func (r *Runner) fail(run *models.Run, cause error) error {
+	run.Status, run.Problem, run.EndedAt = models.Failed, models.Optional(cause.Error()), new(models.Now())
+	run.ScreenDone = true
+	r.clear(run)
+	return r.DB.UpdateRun(run.ID, *run, "Status", "Problem", "EndedAt", "ScreenDone")
 }
 
 func (r *Runner) admit(run *models.Run) error {

@@ -67,16 +67,14 @@ func (r *Runner) Follow(ctx context.Context, session Session) (*models.Run, erro
 	}
 	run := OutsideRun(ctx, adapter.ID(), cwd)
 	run.Agent, run.Review, run.PID = models.Optional(adapter.ID()), session.Review, session.Process.PID
-	run.EnvKeys, run.Secrets, run.Task = env.keys(), env.secrets(r.Key), models.Optional(strings.TrimSpace(env["AGENTS_TASK_ID"]))
+	run.EnvKeys, run.Secrets, run.Task = env.keys(), env.secrets(r.Key), env.task()
 	defer r.beginLaunch(run.ID)()
 	if err := r.admit(run); err != nil {
 		return nil, err
 	}
 	defer r.Feed.Publish(feed.Run, run.ID)
 	if err := r.holdSession(ctx, run, session); err != nil {
-		failed := models.Run{Status: models.Failed, Problem: models.Optional(err.Error()), EndedAt: new(models.Now()), ScreenDone: true}
-		r.clear(run)
-		return nil, errors.Join(err, r.DB.UpdateRun(run.ID, failed, "Status", "Problem", "EndedAt", "ScreenDone"))
+		return nil, errors.Join(err, r.fail(run, err))
 	}
 	err = r.DB.UpdateRun(run.ID, *run, "HolderPID")
 	r.supervise(run, nil)

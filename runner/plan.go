@@ -63,7 +63,7 @@ func (r *Runner) plan(ctx context.Context, launch Launch) (*planned, error) {
 	place := workspace.Locate(ctx, spec.Cwd)
 	run.Cwd, run.Workspace, run.Branch = spec.Cwd, place.Root, models.Optional(place.Branch)
 	run.Name, run.Origin = cmp.Or(launch.Name, defaultName(cmp.Or(launch.Prompt, run.Command))), originOf(launch, spec.Cwd)
-	run.Task = models.Optional(strings.TrimSpace(env[EnvTask]))
+	run.Task = env.task()
 	if launch.Worktree {
 		if err := r.addWorktree(ctx, run, place); err != nil {
 			return nil, err
