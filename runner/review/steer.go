@@ -111,6 +111,11 @@ func (r *Review) Tell(ctx context.Context, runID, text string, by models.Device)
 }
 
 func (r *Review) queueSteer(ctx context.Context, steer models.Steer) (receipt *models.Steer, err error) {
+	run, err := r.db.Run(steer.RunID)
+	if err != nil {
+		return nil, err
+	}
+	r.Settle(ctx, run) // the tracker of a run that has just ended would still take the steer
 	err = r.onTracker(ctx, steer.RunID, func(t *tracker) error {
 		if len(t.steers.queue) >= maxQueuedSteers {
 			return models.TooMany.Errorf("queue_full", "%d steers are waiting already. Cancel some, or let the agent take them.", len(t.steers.queue))
